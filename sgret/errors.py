@@ -1,0 +1,21 @@
+"""The errors that sgret raises. Each message says where, what is wrong and what to do."""
+
+
+class SgretError(Exception):
+    """Base of every error that sgret raises on purpose."""
+
+
+class InputError(SgretError):
+    """A query, text or option cannot be used."""
+
+
+class SourceError(SgretError):
+    """A file of descriptions, queries or benchmark data cannot be read."""
+
+
+class StorageError(SgretError):
+    """An index is missing, damaged, busy or cannot be written."""
+
+
+class ModelError(SgretError):
+    """A model cannot be loaded, or is not the one that built the index."""

@@ -1,0 +1,12 @@
+"""Names and defaults that commands show in their help, apart from all that is slow to import."""
+
+from pathlib import Path
+from typing import Literal
+
+DEFAULT_INDEX = Path("sgret-index")
+
+Scorer = Literal["default", "paper"]
+Split = Literal["dev", "test"]
+Dataset = Literal["schuster", "coco", "flickr30k", "visual-genome", "demo"]
+Protocol = Literal["paper", "held-out", "paragraphs"]
+Suite = Literal["retrieval", "swaps", "parsing", "speed", "prefilter"]

@@ -1,0 +1,1 @@
+"""Text to AMR to scene graph, and what the graph means."""

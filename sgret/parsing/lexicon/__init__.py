@@ -1,0 +1,1 @@
+"""English words: their forms, their senses and their dictionary forms."""

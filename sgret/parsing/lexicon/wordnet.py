@@ -1,0 +1,67 @@
+"""Look-ups in the shipped part of WordNet 3.0."""
+
+import sqlite3
+import threading
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+WordClass = Literal["n", "v", "a"]
+WORD_CLASSES: tuple[WordClass, ...] = ("n", "v", "a")
+
+_LOCK = threading.Lock()
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    count: int  # How often it occurs in WordNet's tagged corpus.
+    senses: tuple[int, ...]  # Things that a picture can show first, then by frequency.
+
+
+@dataclass(frozen=True, slots=True)
+class Sense:
+    topic: int  # The number of WordNet's lexicographer file.
+    ancestors: frozenset[int]
+    opposites: frozenset[int]
+
+
+@cache
+def _database() -> sqlite3.Connection:
+    uri = Path(__file__).with_name("wordnet.sqlite").resolve().as_uri()
+    return sqlite3.connect(f"{uri}?immutable=1", uri=True, check_same_thread=False)
+
+
+def _row(query: str, *values: object) -> Any:
+    with _LOCK:
+        return _database().execute(query, values).fetchone()
+
+
+@lru_cache(maxsize=1 << 17)
+def word(lemma: str, word_class: WordClass) -> Word | None:
+    """Return a dictionary form's entry, or None if it has none in this class."""
+    row = _row("SELECT count, senses FROM words WHERE word = ? AND class = ?", lemma, word_class)
+    return Word(row[0], tuple(map(int, row[1].split()))) if row else None
+
+
+def irregular(form: str, word_class: WordClass) -> list[str]:
+    """Return the dictionary forms of an irregular form.
+
+    >>> irregular("geese", "n")
+    ['goose']
+    """
+    row = _row("SELECT lemmas FROM irregular WHERE form = ? AND class = ?", form, word_class)
+    return row[0].split() if row else []
+
+
+@cache
+def sense(number: int) -> Sense:
+    """Return a sense with all that it is a kind of. An adjective shares its head's opposites."""
+    topic, *links = _row("SELECT topic, parents, opposites FROM senses WHERE id = ?", number)
+    parents, opposites = (frozenset(map(int, numbers.split())) for numbers in links)
+    # WordNet's verbs have a loop, which their parents alone do not follow.
+    if topic >= 29 and topic != 44:
+        return Sense(topic, parents, opposites)
+    above = [sense(parent) for parent in parents]
+    inherited = (parent.opposites for parent in above if topic == 0)
+    return Sense(topic, parents.union(*(s.ancestors for s in above)), opposites.union(*inherited))

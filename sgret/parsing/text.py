@@ -1,0 +1,82 @@
+"""Text as the models read it: checked, folded, and cut into sentences that fit."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+
+import sentencex
+
+from sgret.errors import InputError
+
+MAX_QUERY_CHARACTERS = 10_000
+MAX_DESCRIPTION_CHARACTERS = 100_000
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+# Where to cut a sentence that is too long, best place first.
+_BREAKS = [
+    re.compile(pattern)
+    for pattern in (
+        r"(?<=[;:.!?]) | (?=(?:while|whereas|as|but) )|(?<=,) (?=and )",
+        r"(?<=,) ",
+        r" (?=and (?:a|an|the) )",
+        r" (?=(?:and|with|that|who|which|near|next|behind) )",
+        r" (?=(?:in|on|at|by|under) )",
+        r" ",
+    )
+]
+
+
+def check(text: str, what: str, limit: int) -> None:
+    """Refuse a text that is empty, over `limit` characters or not valid Unicode."""
+    if len(text) > limit:
+        raise InputError(f"The {what} has {len(text):,} characters; the limit is {limit:,}.")
+    if not text.strip():
+        raise InputError(f"The {what} is empty.")
+    if re.search("[\ud800-\udfff]", text):
+        raise InputError(f"The {what} is not valid UTF-8.")
+
+
+def fold(text: str) -> str:
+    """Remove what never changes the meaning: case, accents, spacing and the closing stop.
+
+    >>> fold("  A Café’s  DOOR. ")
+    "a cafe's door"
+    """
+    if not text.isascii():
+        letters = unicodedata.normalize("NFKD", text.replace("’", "'").replace("´", "'"))
+        text = "".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf"))
+    return " ".join(_CONTROLS.sub(" ", text).casefold().split()).strip(" .!")
+
+
+def normalise(text: str) -> str:
+    """Return `text` in the alphabet and spacing that the parser was trained on.
+
+    >>> normalise('The dog ’s "bowl" , full!')
+    "the dog's bowl, full"
+    """
+    spaced = " ".join(re.sub(r"[^a-z0-9'.,;:!?&%$#@+=/-]", " ", fold(text)).split())
+    return re.sub(r" (?='s\b|n't\b|[,.;!?])", "", spaced).strip(" .!")
+
+
+def split(text: str, fits: Callable[[str], bool]) -> list[str]:
+    """Return the folded sentences of `text`, each cut further until it `fits`. No word is lost.
+
+    >>> split("A gull lands. A boy waves, and a dog barks.", lambda part: len(part) < 20)
+    ['a gull lands', 'a boy waves,', 'and a dog barks']
+    """
+    sentences = (fold(sentence) for sentence in sentencex.segment("en", text))
+    return [part for sentence in sentences if sentence for part in _cut(sentence, fits)]
+
+
+def _cut(text: str, fits: Callable[[str], bool]) -> Iterator[str]:
+    if len(text) == 1 or fits(text):
+        yield text
+        return
+    middle = len(text) // 2
+    for pattern in _BREAKS:
+        places = [m.start() for m in pattern.finditer(text, len(text) // 8)]
+        if places := [place for place in places if 0 < place < len(text) * 7 // 8]:
+            middle = min(places, key=lambda place: abs(place - len(text) // 2))
+            break
+    yield from _cut(text[:middle].strip(), fits)
+    yield from _cut(text[middle:].strip(), fits)
