@@ -1,0 +1,1 @@
+"""Reading sources, and building and storing what a search needs."""

@@ -1,0 +1,79 @@
+"""Sentence and word vectors from MiniLM, on onnxruntime."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from sgret.errors import ModelError
+from sgret.parsing.model import cores
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+DIMENSIONS = 384
+_FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
+_MAX_TOKENS = 512
+
+Floats = NDArray[np.float32]
+
+
+class Encoder:
+    """Unit vectors for texts. Safe across threads.
+
+    The model comes from `folder`, or else from the hub, once.
+    """
+
+    def __init__(self, folder: Path | None = None) -> None:
+        model, tokenizer = (folder / name if folder else _fetch(name) for name in _FILES)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        try:
+            weights = model.read_bytes()
+            self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+            self._tokenizer = Tokenizer.from_file(str(tokenizer))
+        except Exception as error:  # Neither library has a narrower base class.
+            raise ModelError(
+                f"Cannot load the text encoder from {tokenizer.parent}, which must hold "
+                f"{' and '.join(_FILES)} of {REPOSITORY}: {error}"
+            ) from error
+        self.identity = hashlib.sha256(weights).hexdigest()
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_MAX_TOKENS)
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        """Return one row for each text, rounded to the half precision that an index stores."""
+        if len(texts) < 32:
+            rows = list(map(self._encode, texts))
+        else:
+            with ThreadPoolExecutor(cores()) as pool:
+                rows = list(pool.map(self._encode, texts))
+        return np.array(rows, np.float16).astype(np.float32).reshape(-1, DIMENSIONS)
+
+    def _encode(self, text: str) -> Floats:
+        # One text a run: the model quantizes activations over its whole input, so in a batch a
+        # text's cosines move by up to 0.06 with its neighbours.
+        ids = np.array([self._tokenizer.encode(text).ids], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
+        vector: Floats = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return vector / np.linalg.norm(vector)
+
+
+def _fetch(name: str) -> Path:
+    import huggingface_hub
+
+    cached = huggingface_hub.try_to_load_from_cache(REPOSITORY, name)
+    if isinstance(cached, str):
+        return Path(cached)
+    logging.getLogger(__name__).info("Fetching %s of the text encoder, %s.", name, REPOSITORY)
+    try:
+        return Path(huggingface_hub.hf_hub_download(REPOSITORY, name))
+    except Exception as error:  # The hub's errors and its HTTP client's share no base class.
+        raise ModelError(
+            f"Cannot fetch the text encoder {REPOSITORY} ({type(error).__name__}). Connect to "
+            f"the network once, or pass --encoder a folder with its {' and '.join(_FILES)}."
+        ) from error

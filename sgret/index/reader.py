@@ -1,0 +1,54 @@
+"""Reading an index while it may be updated."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sgret.errors import StorageError
+from sgret.index import store
+from sgret.index.tables import Tables
+
+
+class IndexChanged(Exception):  # Never leaves the library: the caller starts again.
+    """The index was updated after its tables were taken."""
+
+
+class IndexReader:
+    """Hands out the current tables, and the database in the state that belongs to them."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.absolute()
+        self._db = store.connect_reader(folder)
+        self._lock = threading.RLock()
+        self.settings: dict[str, str] = {}
+        self._tables = self.tables()
+
+    def tables(self) -> Tables:
+        """Return the tables of the last finished build."""
+        with self._lock, store.storage_errors(self.folder):
+            while (saved := store.settings(self._db))["tables"] != self.settings.get("tables"):
+                try:
+                    self._tables, self.settings = store.load_tables(self.folder, saved), saved
+                except StorageError:
+                    if store.settings(self._db)["tables"] == saved["tables"]:
+                        raise
+            return self._tables
+
+    @contextmanager
+    def database(self, tables: Tables) -> Iterator[sqlite3.Connection]:
+        """Hold the database still. Raise `IndexChanged` if `tables` are no longer its own."""
+        with self._lock, store.storage_errors(self.folder):
+            self._db.execute("BEGIN")
+            try:
+                current = store.settings(self._db)["tables"] == self.settings["tables"]
+                if not current or tables is not self._tables:
+                    raise IndexChanged
+                yield self._db
+            finally:
+                self._db.rollback()
+
+    def close(self) -> None:
+        """Close the database."""
+        self._db.close()

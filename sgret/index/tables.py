@@ -1,0 +1,124 @@
+"""The arrays that a search reads. All of them can be rebuilt from descriptions and parses."""
+
+import json
+import os
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import faiss
+import numpy as np
+import Stemmer
+from numpy.typing import NDArray
+
+from sgret.index.postings import Ints, Postings
+from sgret.parsing.graph import Tuple
+from sgret.parsing.meaning.facts import Fact
+
+# Slots are places in `terms`; 0 is an empty slot. Equal entities are one object in one image.
+FACT = np.dtype(
+    [
+        ("kind", "u1"),
+        ("negated", "?"),
+        ("subject", "<i4"),
+        ("link", "<i4"),
+        ("target", "<i4"),
+        ("sentence", "<i4"),
+        ("subject_entity", "<i4"),
+        ("target_entity", "<i4"),
+    ]
+)
+
+
+def stem(word: str) -> str:
+    """Return a word's Snowball stem."""
+    return str(Stemmer.Stemmer("english", 0).stemWord(word))
+
+
+def word_key(fact: Fact) -> str:
+    """Return the posting key of a word; a denied word has its own."""
+    return "-" * fact.negated + stem(fact.subject)
+
+
+def tuple_key(lemmas: Tuple) -> str:
+    """Return the posting key of a lemmatised tuple."""
+    return "\t".join(lemmas)
+
+
+@dataclass(frozen=True)
+class Tables:
+    """Images are numbered from 0 in the order of their names, which breaks ties.
+
+    Image `i` has the sentences from `sentence_starts[i]` to the next start, and likewise facts.
+    """
+
+    image_ids: Ints  # Each image's row in the database.
+    sentence_starts: Ints
+    sentence_descriptions: Ints  # The place of each sentence's description within its image.
+    sentence_vectors: Any  # A FAISS index.
+    fact_starts: Ints
+    facts: NDArray[np.void]
+    terms: list[str]
+    term_vectors: NDArray[np.float16]
+    words: Postings
+    tuples: Postings
+    tuple_counts: Ints
+
+    def __len__(self) -> int:
+        return len(self.image_ids)
+
+    @cached_property
+    def term_ids(self) -> dict[str, int]:
+        return {term: place for place, term in enumerate(self.terms)}
+
+    def save(self, folder: Path) -> None:
+        """Write every table into a new folder, through to the disk."""
+        folder.mkdir()
+        (folder / "terms.json").write_text(json.dumps(self.terms), encoding="utf-8")
+        with (folder / "sentences.faiss").open("wb") as file:
+            faiss.write_index(self.sentence_vectors, faiss.PyCallbackIOWriter(file.write))
+        for name in _ARRAYS:
+            np.save(folder / name, getattr(self, name))
+        for name in _POSTINGS:
+            for part in fields(Postings):
+                np.save(folder / f"{name}_{part.name}", getattr(getattr(self, name), part.name))
+        for path in folder.iterdir():
+            with path.open("r+b") as written:
+                os.fsync(written.fileno())
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        """Map a saved folder into memory."""
+
+        def array(name: str) -> Any:
+            return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+
+        tables = {name: array(name) for name in _ARRAYS}
+        for name in _POSTINGS:
+            tables[name] = Postings(*(array(f"{name}_{part.name}") for part in fields(Postings)))
+        mapped = faiss.IO_FLAG_MMAP_IFC | faiss.IO_FLAG_READ_ONLY
+        return cls(
+            terms=json.loads((folder / "terms.json").read_bytes()),
+            sentence_vectors=faiss.read_index(str(folder / "sentences.faiss"), mapped),
+            **tables,
+        )
+
+
+_POSTINGS = [field.name for field in fields(Tables) if field.type is Postings]
+_ARRAYS = [
+    field.name
+    for field in fields(Tables)
+    if field.name not in (*_POSTINGS, "terms", "sentence_vectors")
+]
+
+
+def spans(starts: Ints, images: Ints) -> tuple[Ints, Ints]:
+    """Return the rows that belong to `images`, and for each row its image's place among them.
+
+    >>> [part.tolist() for part in spans(np.array([0, 2, 3, 5]), np.array([2, 0]))]
+    [[3, 4, 0, 1], [0, 0, 1, 1]]
+    """
+    sizes = starts[images + 1] - starts[images]
+    owners = np.repeat(np.arange(len(images)), sizes)
+    return np.arange(len(owners)) + (starts[images] - (np.cumsum(sizes) - sizes))[owners], owners
