@@ -1,0 +1,1 @@
+"""Candidates, scorers and explanations."""

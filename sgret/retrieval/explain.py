@@ -1,0 +1,115 @@
+"""Why an image is a hit, under either scorer."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from sgret.index.build import parts_of
+from sgret.index.images import Image
+from sgret.index.records import Record
+from sgret.index.sources import exists
+from sgret.index.tables import Tables, stem
+from sgret.parsing.graph import Tuple
+from sgret.parsing.lexicon.lemmas import lemma_tuples, phrase_lemma
+from sgret.parsing.meaning.facts import Fact, Kind
+from sgret.parsing.parser import Sentence
+from sgret.retrieval.evidence import Evidence
+from sgret.retrieval.hits import Hit, Reason
+from sgret.retrieval.matching import Verdict
+from sgret.retrieval.query import Query
+from sgret.retrieval.similarity import BROADER, MATCH
+
+# A weaker conflict lowers the score a little, but is too doubtful to state.
+_CLEAR_CONFLICT = 0.5
+
+
+def paper_hit(
+    tuples: Sequence[Tuple], record: Record, parses: Mapping[str, Sentence], score: float
+) -> Hit:
+    """Credit each matched tuple to the description that has most of them."""
+    image = record.image
+    parts = parts_of(image.descriptions, record.sentences, parses)
+    shared = [(set(lemma_tuples(p.sentence.graph)) & set(tuples), p.description) for p in parts]
+    shared.sort(key=lambda pair: -len(pair[0]))
+    matches, missing = [], []
+    for lemmas in tuples:
+        if source := next((image.descriptions[at] for has, at in shared if lemmas in has), None):
+            matches.append(Reason(lemmas, lemmas, source.text, source.box))
+        else:
+            missing.append(lemmas)
+    return Hit(image.name, score, _path(image), tuple(matches), tuple(missing))
+
+
+def shown_facts(query: Query) -> list[int]:
+    """Return the places of the graph's facts, and of the words that are in none of them."""
+    stated = [at for at, fact in enumerate(query.facts) if fact.kind >= Kind.OBJECT]
+    return stated + _further_words(query, stated, range(len(query.facts)))
+
+
+def default_hit(
+    query: Query, tables: Tables, evidence: Evidence, place: int, image: Image, score: float
+) -> Hit:
+    """Explain the candidate at `place` in the evidence."""
+
+    def reason(link: np.void) -> Reason:
+        row = tables.facts[link["row"]]
+        subject, predicate, target = (tables.terms[row[s]] for s in ("subject", "link", "target"))
+        found = Fact(Kind(row["kind"]), subject, predicate, target, bool(row["negated"]))
+        source = image.descriptions[tables.sentence_descriptions[row["sentence"]]]
+        asked = query.facts[link["asked"]].shown()
+        return Reason(asked, found.shown(), source.text, source.box, float(link["strength"]))
+
+    matches, conflicts = evidence.matches, evidence.conflicts
+    matches = matches[(matches["image"] == place) & (matches["strength"] >= BROADER)]
+    conflicts = conflicts[
+        (conflicts["image"] == place)
+        & (conflicts["strength"] >= _CLEAR_CONFLICT)
+        & (conflicts["verdict"] != Verdict.MISPLACES)
+        # A cat in the picture says nothing against a dog.
+        & (
+            (query.kinds[conflicts["asked"]] > Kind.OBJECT)
+            | (conflicts["verdict"] == Verdict.DENIES)
+        )
+    ]
+    matched = {int(link["asked"]): link for link in matches if link["strength"] >= MATCH}
+    close = {int(link["asked"]): link for link in matches if link["strength"] < MATCH}
+    opposed = {int(link["asked"]): link for link in conflicts[np.argsort(conflicts["strength"])]}
+    shown = shown_facts(query)
+    stated = [at for at in shown if at in matched and query.facts[at].kind >= Kind.OBJECT]
+    unmatched = [at for at in shown if at not in matched]
+    absent = [at for at in unmatched if query.facts[at].negated and at not in opposed]
+    reasons = [
+        reason(matched[at]) for at in stated + _further_words(query, stated, sorted(matched))
+    ]
+    return Hit(
+        image.name,
+        score,
+        _path(image),
+        tuple(reasons),
+        tuple(query.facts[at].shown() for at in unmatched if at not in absent),
+        tuple(reason(close[at]) for at in shown if at in close and at not in opposed),
+        tuple(reason(opposed[at]) for at in shown if at in opposed),
+        tuple(query.facts[at].shown() for at in absent),
+        None if reasons else _nearest(query, tables, int(evidence.images[place]), image),
+    )
+
+
+def _nearest(query: Query, tables: Tables, number: int, image: Image) -> str:
+    rows = np.arange(*tables.sentence_starts[number : number + 2])
+    best = rows[np.argmax(tables.sentence_vectors.reconstruct_batch(rows) @ query.vector)]
+    return str(image.descriptions[tables.sentence_descriptions[best]].text)
+
+
+def _further_words(query: Query, stated: Iterable[int], places: Iterable[int]) -> list[int]:
+    def roots(word: str) -> set[str]:
+        return {stem(word), phrase_lemma(word)}
+
+    words = (word for at in stated for field in query.facts[at].fields() for word in field.split())
+    covered = set[str]().union(*map(roots, words))
+    facts = ((at, query.facts[at]) for at in places)
+    return [at for at, f in facts if f.kind == Kind.WORD and covered.isdisjoint(roots(f.subject))]
+
+
+def _path(image: Image) -> Path | None:
+    return image.path if exists(image.path) else None

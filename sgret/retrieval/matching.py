@@ -1,0 +1,188 @@
+"""Every way in which an image's fact bears on a query's fact, slot by slot."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sgret.index.postings import Ints
+from sgret.index.tables import Tables, spans
+from sgret.parsing.graph import unmarked
+from sgret.parsing.meaning.facts import Fact, Kind
+from sgret.retrieval.predicates import is_action, predicate_similarity
+from sgret.retrieval.query import Query
+from sgret.retrieval.similarity import MATCH, NEAR, listed_with, similarity
+from sgret.retrieval.text_scores import Scores
+
+
+class Verdict(IntEnum):
+    """What a fact of the image says of a fact of the query."""
+
+    SUPPORTS = 0
+    EXCLUDES = 1  # A blue car for a red one.
+    SWAPS = 2  # The quality or the deed belongs to another of the query's objects.
+    MISPLACES = 3  # Likewise the place, where parsers often differ over what a phrase belongs to.
+    DENIES = 4
+
+
+LINK = np.dtype(
+    [
+        ("asked", "<i8"),  # A place in the query's facts.
+        ("row", "<i8"),  # A row of the tables' facts.
+        ("image", "<i8"),  # A place among the candidates.
+        ("verdict", "<i8"),
+        ("strength", "<f8"),
+        ("turned", "?"),  # The image's subject stands for the query's target.
+    ]
+)
+Links = NDArray[np.void]
+
+
+@dataclass(frozen=True, slots=True)
+class _Found:
+    """The candidates' facts of one kind."""
+
+    rows: Ints
+    images: Ints
+    subjects: Ints
+    links: Ints
+    targets: Ints
+    negated: NDArray[np.bool_]
+
+
+class Matcher:
+    """Compares one query with any images of a collection, and each pair of words once."""
+
+    def __init__(self, query: Query, tables: Tables) -> None:
+        self._query, self._tables = query, tables
+        self._terms = {term: place for place, term in enumerate(query.term_vectors)}
+        self._similar = np.zeros((len(self._terms), len(tables.terms)))
+        self._compared = np.zeros(len(tables.terms), bool)
+        self._objects = [f.subject for f in query.facts if f.kind == Kind.OBJECT and not f.negated]
+        self._as_object = np.zeros(len(tables.terms))
+
+    def links(self, images: Ints) -> Links:
+        """Return the links to the facts of `images`."""
+        rows, owners = spans(self._tables.fact_starts, images)
+        facts = self._tables.facts.take(rows)
+        kinds = np.ascontiguousarray(facts["kind"])
+        lone = (kinds == Kind.ATTRIBUTE) | (kinds == Kind.COUNT)
+        self._compare(facts["subject"], facts["target"], facts["link"][lone])
+        columns = [facts[name] for name in ("subject", "link", "target", "negated")]
+        by_kind = {}
+        for kind in {fact.kind for fact in self._query.facts}:
+            at = np.flatnonzero(kinds == kind)
+            by_kind[kind] = _Found(rows[at], owners[at], *(column[at] for column in columns))
+        pieces = [np.empty(0, LINK)]
+        for asked, fact in enumerate(self._query.facts):
+            found = by_kind[fact.kind]
+            for verdict, strengths, turned in self._bearings(fact, found):
+                if not len(at := np.flatnonzero(strengths > 0)):
+                    continue
+                piece = np.empty(len(at), LINK)
+                piece["asked"], piece["row"], piece["image"] = (
+                    asked,
+                    found.rows[at],
+                    found.images[at],
+                )
+                piece["strength"], piece["turned"], piece["verdict"] = (
+                    strengths[at],
+                    turned,
+                    verdict,
+                )
+                opposed = found.negated[at] != fact.negated
+                if opposed.any() or fact.negated:
+                    # A fact and its denial contradict each other; near misses say nothing.
+                    supports = verdict == Verdict.SUPPORTS
+                    piece["verdict"][opposed] = Verdict.DENIES
+                    sure = supports & (piece["strength"] >= MATCH)
+                    piece = piece[np.where(opposed, sure, supports or not fact.negated)]
+                pieces.append(piece)
+        return np.concatenate(pieces)
+
+    def _compare(self, *columns: Any) -> None:
+        wanted = np.zeros(len(self._compared), bool)
+        for column in columns:
+            wanted[column] = True
+        fresh = wanted & ~self._compared
+        ids = np.flatnonzero(fresh)
+        self._compared[ids] = True
+        terms, known = self._tables.terms, self._tables.term_ids
+        vectors = self._tables.term_vectors[ids].astype(np.float32)
+        for term, place in self._terms.items():
+            cosines = np.einsum("td,d->t", vectors, self._query.term_vectors[term])
+            near = np.flatnonzero(cosines >= NEAR)
+            listed = (known[word] for word in listed_with(term) if word in known)
+            pairs = {found: 0.0 for found in listed if fresh[found]}
+            pairs |= zip(ids[near].tolist(), cosines[near].tolist(), strict=True)
+            self._similar[place, list(pairs)] = [
+                similarity(term, terms[found], cosine) for found, cosine in pairs.items()
+            ]
+        for name in self._objects:
+            self._as_object[ids] = np.maximum(self._as_object[ids], self._row(name)[ids])
+
+    def _row(self, name: str) -> Scores:
+        row: Scores = self._similar[self._terms[unmarked(name)]]
+        return row
+
+    def _rival(self, name: str, terms: Ints) -> Scores:
+        """Return how well `terms` stand for one of the query's other objects, and not for this."""
+        best = self._as_object[terms]
+        return np.where((best >= MATCH) & (self._row(name)[terms] < MATCH), best, 0.0)
+
+    def _predicates(self, asked: str, links: Ints, wanted: NDArray[np.bool_]) -> Scores:
+        """Return a row of forward and a row of backward similarities, 0 where not `wanted`."""
+        both = np.zeros((len(links), 2))
+        if wanted.any():
+            terms = self._tables.terms
+            both[wanted] = [predicate_similarity(asked, terms[t]) for t in links[wanted].tolist()]
+        return both.T
+
+    def _bearings(self, fact: Fact, found: _Found) -> list[tuple[int, Scores, bool]]:
+        """Return verdicts on `fact`, each with its strength for every fact found."""
+        subject = self._row(fact.subject)[found.subjects]
+        if fact.kind in (Kind.WORD, Kind.OBJECT):
+            return [(Verdict.SUPPORTS, subject, False), (Verdict.EXCLUDES, -subject, False)]
+        if fact.kind in (Kind.ATTRIBUTE, Kind.COUNT):
+            link = self._row(fact.link)[found.links]
+            misplaced = np.minimum(self._rival(fact.subject, found.subjects), link)
+            return [
+                (Verdict.SUPPORTS, np.minimum(subject, link), False),
+                (Verdict.EXCLUDES, np.minimum(subject, -link) * (subject >= MATCH), False),
+                (Verdict.SWAPS, misplaced * (link >= MATCH), False),
+            ]
+        if fact.kind == Kind.PLACE:
+            link = self._predicates(fact.link, found.links, subject >= MATCH)[0]
+            return [
+                (Verdict.SUPPORTS, np.minimum(subject, link), False),
+                (Verdict.EXCLUDES, -link, False),
+            ]
+        target = self._row(fact.target)[found.targets]
+        ends = np.minimum(subject, target)
+        if fact.kind == Kind.PAIR:
+            return [(Verdict.SUPPORTS, ends, False)]
+
+        turned = np.minimum(
+            self._row(fact.subject)[found.targets], self._row(fact.target)[found.subjects]
+        )
+        misplaced = np.maximum(
+            np.minimum(self._rival(fact.subject, found.subjects), target * (target >= MATCH)),
+            np.minimum(self._rival(fact.target, found.targets), subject * (subject >= MATCH)),
+        )
+        wanted = (ends > 0) | (turned > 0) | (misplaced > 0)
+        forward, backward = self._predicates(fact.link, found.links, wanted)
+        # "Man chases boy" fits "boy chases man" a little as it stands, and better turned round.
+        ends, turned = ends * (ends >= turned), turned * (turned >= ends)
+        return [
+            (Verdict.SUPPORTS, np.minimum(ends, forward), False),
+            (Verdict.SUPPORTS, np.minimum(turned, backward), True),
+            (Verdict.EXCLUDES, np.minimum(ends, -forward) * (ends >= MATCH), False),
+            (Verdict.SWAPS, np.minimum(turned, -backward) * (turned > ends), True),
+            (
+                Verdict.SWAPS if is_action(fact.link) else Verdict.MISPLACES,
+                misplaced * (forward >= MATCH),
+                False,
+            ),
+        ]

@@ -1,0 +1,63 @@
+"""A query as the rankers need it."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sgret.index.encoder import Floats
+from sgret.index.tables import Tables, stem
+from sgret.parsing.graph import SceneGraph, Tuple
+from sgret.parsing.lexicon.lemmas import lemma_tuples
+from sgret.parsing.meaning.facts import Fact
+from sgret.parsing.meaning.reading import Reading
+
+# As if every collection had this many more images, so that in a small one no word is common.
+_UNSEEN_IMAGES = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """Facts with their weights, and vectors of the whole and of each term."""
+
+    tuples: list[Tuple]
+    facts: list[Fact]
+    kinds: NDArray[np.int64]
+    weights: NDArray[np.float64]
+    vector: Floats
+    term_vectors: dict[str, Floats]
+
+
+def rarity(tables: Tables, key: str) -> float:
+    """Return BM25's inverse document frequency of a word's key."""
+    return math.log((len(tables) + _UNSEEN_IMAGES + 1) / (len(tables.words.get(key)[0]) + 0.5))
+
+
+def prepare(
+    graphs: Sequence[SceneGraph],
+    readings: Sequence[Sequence[Reading]],
+    tables: Tables,
+    encode: Callable[[Sequence[str]], Floats],
+) -> list[Query]:
+    """Make a query of each graph and its sentences' readings. A fact weighs as its rarest word."""
+    facts = [list(dict.fromkeys(f for reading in each for f in reading.facts)) for each in readings]
+    terms = dict.fromkeys(term for each in facts for fact in each for term in fact.terms())
+    known = tables.term_ids
+    new = [term for term in terms if term not in known]
+    encoded = encode([". ".join(reading.gist for reading in each) for each in readings] + new)
+    vectors = {t: tables.term_vectors[known[t]].astype(np.float32) for t in terms if t in known}
+    vectors |= zip(new, encoded[len(readings) :], strict=True)
+    rarities = {term: max(rarity(tables, stem(word)) for word in term.split()) for term in terms}
+    return [
+        Query(
+            lemma_tuples(graph),
+            each,
+            np.array([fact.kind for fact in each], np.int64),
+            np.array([max(rarities[term] for term in fact.terms()) for fact in each]),
+            vector,
+            {term: vectors[term] for fact in each for term in fact.terms()},
+        )
+        for graph, each, vector in zip(graphs, facts, encoded, strict=False)
+    ]

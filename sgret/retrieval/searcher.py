@@ -1,0 +1,208 @@
+"""Searching an index."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self, get_args
+
+import numpy as np
+
+from sgret.errors import InputError
+from sgret.index import store
+from sgret.index.build import StrPath
+from sgret.index.encoder import Encoder
+from sgret.index.memo import stored_parses
+from sgret.index.reader import IndexChanged, IndexReader
+from sgret.index.records import Record, read_record, read_records
+from sgret.index.tables import Tables
+from sgret.options import DEFAULT_INDEX, Scorer
+from sgret.parsing.graph import SceneGraph, Tuple, f_score
+from sgret.parsing.lexicon.lemmas import lemma_tuples
+from sgret.parsing.meaning.reading import read, read_graph
+from sgret.parsing.parser import Parse, Parser, Sentence
+from sgret.parsing.text import MAX_QUERY_CHARACTERS, check
+from sgret.retrieval import explain
+from sgret.retrieval.candidates import top as best_of
+from sgret.retrieval.graph_query import folded
+from sgret.retrieval.hits import Answer, Hit
+from sgret.retrieval.paper import paper_scores
+from sgret.retrieval.query import prepare
+from sgret.retrieval.ranking import rank
+from sgret.retrieval.spelling import correct
+from sgret.retrieval.text_scores import Scores
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """How many hits to return, by which scorer, and from which images."""
+
+    top: int = 10
+    scorer: Scorer = "default"
+    strict: bool = False  # Only images that have every fact.
+    exhaustive: bool = False  # Skip the prefilter.
+
+    def __post_init__(self) -> None:
+        if self.top < 1:
+            raise InputError(f"The number of hits must be at least 1, not {self.top}.")
+        if self.scorer not in get_args(Scorer):
+            raise InputError(f"No scorer is named {self.scorer!r}. Use 'default' or 'paper'.")
+
+
+class Searcher:
+    """An open index. It is safe across threads, sees updates, and loads models on first use."""
+
+    def __init__(self, reader: IndexReader, encoder_folder: Path | None = None) -> None:
+        self._reader, self._encoder_folder = reader, encoder_folder
+        self._scanned: tuple[Tables | None, list[set[Tuple]]] = None, []
+
+    @classmethod
+    def open(cls, index: StrPath = DEFAULT_INDEX, *, encoder: StrPath | None = None) -> Self:
+        """Open the index in a folder. `encoder` is a folder to read the text encoder from."""
+        return cls(IndexReader(Path(index)), Path(encoder) if encoder else None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the index."""
+        self._reader.close()
+
+    def search(
+        self,
+        query: str | SceneGraph,
+        top: int = 10,
+        *,
+        scorer: Scorer = "default",
+        strict: bool = False,
+        exhaustive: bool = False,
+    ) -> list[Hit]:
+        """Return the images that best match a text or a graph, best first; none if none match."""
+        return next(self.answers([query], Options(top, scorer, strict, exhaustive))).hits
+
+    def answers(self, queries: Sequence[str | SceneGraph], options: Options) -> Iterator[Answer]:
+        """Answer queries in order. Their texts are parsed in batches."""
+        texts = [query for query in queries if isinstance(query, str)]
+        for text in texts:
+            check(text, "query", MAX_QUERY_CHARACTERS)
+        if options.scorer != "paper":
+            tables = self._reader.tables()
+            texts = [correct(text, tables) for text in texts]
+        parses = self._parser.parse_all(texts) if texts else iter(())
+        for query in queries:
+            if isinstance(query, str):
+                parse = next(parses)
+                answer = self._retrying(self._answer, parse, options)
+                yield replace(answer, corrected=parse.text if parse.text != query else None)
+            else:
+                yield self._retrying(self._answer, folded(query), options)
+
+    def like(self, image: str, options: Options | None = None) -> Answer:
+        """Return the images whose graphs are most like that of an indexed image."""
+        return self._retrying(self._like, image, options or Options())
+
+    @cached_property
+    def _parser(self) -> Parser:
+        parser = Parser()
+        store.check_model(self._reader.folder, self._reader.settings, "parser", parser.identity)
+        return parser
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        encoder = Encoder(store.encoder_folder(self._reader.settings, self._encoder_folder))
+        store.check_model(self._reader.folder, self._reader.settings, "encoder", encoder.identity)
+        return encoder
+
+    def _retrying(self, job: Callable[..., Answer], *arguments: object) -> Answer:
+        while True:
+            with suppress(IndexChanged):
+                return job(self._reader.tables(), *arguments)
+
+    def _like(self, tables: Tables, name: str, options: Options) -> Answer:
+        check(name, "image's name", MAX_QUERY_CHARACTERS)
+        with self._reader.database(tables) as db:
+            found = read_records(db, name)
+        if not found:
+            raise InputError(f"The index has no image named {name!r}.")
+        image_id = min(found)
+        parse = Parse(name, tuple(self._parses(tables, [found[image_id]]).values()))
+        return self._answer(tables, parse, options, tables.image_ids == image_id)
+
+    def _answer(
+        self,
+        tables: Tables,
+        asked: Parse | SceneGraph,
+        options: Options,
+        skip: np.ndarray | None = None,
+    ) -> Answer:
+        graph = asked.graph if isinstance(asked, Parse) else asked
+        if options.scorer == "paper":
+            return self._by_paper(tables, graph, options, skip)
+        readings = (
+            [*map(read, asked.sentences)] if isinstance(asked, Parse) else [read_graph(graph)]
+        )
+        (query,) = prepare([graph], [readings], tables, self._encoder.encode)
+        wanted = options.top + (skip is not None)
+        ranking = rank(query, tables, wanted, exhaustive=options.exhaustive, strict=options.strict)
+        hits = [
+            explain.default_hit(query, tables, *ranking.evidence_on(at), record.image, score)
+            for at, record, score in self._best(tables, ranking.scores, options, skip)
+        ]
+        return Answer(
+            hits, graph, tuple(query.facts[at].shown() for at in explain.shown_facts(query))
+        )
+
+    def _by_paper(
+        self, tables: Tables, graph: SceneGraph, options: Options, skip: np.ndarray | None
+    ) -> Answer:
+        tuples = lemma_tuples(graph)
+        if options.exhaustive:
+            asked = set(tuples)
+            scores = np.array(
+                [
+                    f_score(asked, has) * (asked <= has or not options.strict)
+                    for has in self._scan(tables)
+                ]
+            )
+        else:
+            scores = paper_scores(tuples, tables, strict=options.strict)
+        best = self._best(tables, scores, options, skip)
+        parses = self._parses(tables, [record for _, record, _ in best])
+        hits = [explain.paper_hit(tuples, record, parses, score) for _, record, score in best]
+        return Answer(hits, graph, tuple(tuples))
+
+    def _best(
+        self, tables: Tables, scores: Scores, options: Options, skip: np.ndarray | None
+    ) -> list[tuple[int, Record, float]]:
+        best = best_of(scores if skip is None else scores * ~skip, options.top).tolist()
+        with self._reader.database(tables) as db:
+            return [
+                (at, read_record(db, int(tables.image_ids[at])), float(scores[at])) for at in best
+            ]
+
+    def _parses(self, tables: Tables, records: Sequence[Record]) -> dict[str, Sentence]:
+        with self._reader.database(tables) as db:
+            return stored_parses(db, {text for record in records for text in record.texts()})
+
+    def _scan(self, tables: Tables) -> list[set[Tuple]]:
+        """Return every image's tuples from the stored graphs, without the posting lists."""
+        if self._scanned[0] is not tables:
+            with self._reader.database(tables) as db:
+                records = [read_record(db, image_id) for image_id in tables.image_ids.tolist()]
+            parses = self._parses(tables, records)
+            self._scanned = (
+                tables,
+                [
+                    {
+                        lemmas
+                        for text in record.texts()
+                        for lemmas in lemma_tuples(parses[text].graph)
+                    }
+                    for record in records
+                ],
+            )
+        return self._scanned[1]

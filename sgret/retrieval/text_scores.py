@@ -1,0 +1,62 @@
+"""Scores from words and sentence vectors, which pass over an image's unrelated descriptions."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sgret.index.postings import Ints
+from sgret.index.tables import Tables, spans, word_key
+from sgret.parsing.meaning.facts import Kind
+from sgret.retrieval.query import Query, rarity
+
+Scores = NDArray[np.float64]
+
+_K1 = 1.2
+_POOLED_SENTENCES = 5
+_UNRELATED = 0.15
+_ATTENTION_WIDTH = 0.1
+
+
+def bm25(query: Query, tables: Tables) -> Scores:
+    """Return every image's BM25 score, with no length penalty, as a share of the most possible."""
+    scores, most = np.zeros(len(tables)), 0.0
+    for key in dict.fromkeys(word_key(fact) for fact in query.facts if fact.kind == Kind.WORD):
+        images, counts = tables.words.get(key)
+        weight = rarity(tables, key)
+        scores[images] += weight * counts / (counts + _K1)
+        most += weight
+    return scores / (most or 1)
+
+
+class Cosines(NamedTuple):
+    pooled: Scores  # Each image's cosine to the best sum of its few nearest sentences,
+    blended: Scores  # and to their sum weighted by nearness.
+    attention: Scores  # Each sentence's share of its image, by how near it is.
+    offsets: Ints  # Add an image's offset to a sentence's number for its place in `attention`.
+
+
+def cosines(query: Query, tables: Tables, images: Ints) -> Cosines:
+    """Compare the query's vector with the sentences of `images`."""
+    rows, owners = spans(tables.sentence_starts, images)
+    vectors = tables.sentence_vectors.reconstruct_batch(rows)
+    single = np.einsum("sd,d->s", vectors, query.vector)
+    order = np.lexsort((-single, owners))
+    firsts = np.searchsorted(owners, np.arange(len(images)))
+    places = firsts[:, None] + np.arange(_POOLED_SENTENCES)
+    present = places < np.append(firsts[1:], len(rows))[:, None]
+    nearest = order[np.where(present, places, firsts[:, None])]
+    stacked, cosine = vectors[nearest], single[nearest]
+    best = cosine[:, 0]
+    # Each row mixes the nearest sentences: the first one, two, ... alike, and last all by nearness.
+    evenly = np.tri(_POOLED_SENTENCES, dtype=np.float32) * present[:, None, :]
+    mixes = np.concatenate([evenly, (np.maximum(cosine - _UNRELATED, 1e-3) * present)[:, None]], 1)
+    lengths = np.sqrt((mixes @ (stacked @ stacked.mT) * mixes).sum(axis=2))
+    mixed = ((mixes * cosine[:, None]).sum(axis=2) / lengths).astype(float).clip(0, 1)
+    attention = np.exp((single - best[owners]).astype(float) / _ATTENTION_WIDTH)
+    return Cosines(
+        mixed[:, :-1].max(axis=1),
+        mixed[:, -1],
+        attention / np.bincount(owners, attention)[owners],
+        firsts - tables.sentence_starts[images],
+    )
