@@ -1,0 +1,71 @@
+"""The prefilter against an exhaustive search, and query times, on an index of all of COCO."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import fmean, median
+from typing import Any, get_args
+
+from sgret.benchmarks.cache import cache_folder
+from sgret.benchmarks.data import data_file
+from sgret.benchmarks.datasets import COCO
+from sgret.benchmarks.pairs import sugarcrepe
+from sgret.index.build import build_index
+from sgret.options import Scorer, Split
+from sgret.progress import Progress
+from sgret.retrieval.searcher import Searcher
+
+_QUERIES, _PROCESSES = 200, 5
+# Prints a command's peak memory. A fresh parent, since a child inherits its parent's peak.
+_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def prefilter_check(split: Split, encoder: Path | None, progress: Progress) -> dict[str, Any]:
+    """Return, for each scorer, the share of the exhaustive top ten found, and its query times.
+
+    The queries are SugarCrepe++'s paraphrases, which describe these images in other words.
+    """
+    paraphrases = list(dict.fromkeys(pair.query for pair in sugarcrepe(split)))
+    texts = paraphrases[:: 1 + len(paraphrases) // _QUERIES]
+    folder = cache_folder() / "coco-index"
+    built = build_index(data_file(COCO), folder, encoder=encoder, progress=progress)
+    scorers: tuple[Scorer, ...] = get_args(Scorer)
+    seconds: dict[str, list[float]] = {scorer: [] for scorer in scorers}
+    agreement: dict[str, list[float]] = {scorer: [] for scorer in scorers}
+    with Searcher.open(folder, encoder=encoder) as searcher:
+        for done, text in enumerate(texts, 1):
+            for scorer in scorers:
+                start = time.perf_counter()
+                quick = {hit.image for hit in searcher.search(text, scorer=scorer)}
+                seconds[scorer].append(time.perf_counter() - start)
+                if full := searcher.search(text, scorer=scorer, exhaustive=True):
+                    agreement[scorer].append(fmean(hit.image in quick for hit in full))
+            progress("Searching", done, len(texts))
+    results = {
+        scorer: {
+            "agreement": fmean(agreement[scorer]),
+            "warm_ms": 1000 * median(seconds[scorer]),
+            **_processes(texts[:_PROCESSES], "--index", str(folder), "--scorer", scorer),
+        }
+        for scorer in scorers
+    }
+    sizes = {"images": built.total_images, "queries": len(texts)}
+    return {"suite": "prefilter", "dataset": "coco", "split": split, **sizes, "results": results}
+
+
+def _processes(texts: list[str], *options: str) -> dict[str, float]:
+    seconds, peaks = [], []
+    for text in texts:
+        command = [sys.executable, "-c", _PEAK, sys.executable, "-m", "sgret", "query", *options]
+        start = time.perf_counter()
+        peaks.append(
+            int(subprocess.run([*command, "--", text], check=True, capture_output=True).stdout)
+        )
+        seconds.append(time.perf_counter() - start)
+    unit = 1e6 if sys.platform == "darwin" else 1e6 / 1024
+    return {"process_ms": 1000 * median(seconds), "process_mb": max(peaks) / unit}

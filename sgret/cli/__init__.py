@@ -1,0 +1,50 @@
+"""The `sgret` command."""
+
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+from sgret.cli import bench, index, parse, query
+from sgret.cli.terminal import note
+from sgret.errors import SgretError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (index.index, query.query, parse.parse, bench.bench, bench.fit, parse.convert):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"sgret {version('sgret')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Search described images by scene graph: who does what to whom."""
+
+
+def main() -> None:
+    """Run a command, and turn each expected error into one line and exit status 1."""
+    logger = logging.getLogger("sgret")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="sgret")
+    except (SgretError, OSError) as error:
+        note(f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,61 @@
+"""Arguments that several commands share."""
+
+import re
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from sgret.errors import InputError, SourceError
+
+T = TypeVar("T")
+
+IndexFolder = Annotated[
+    Path, typer.Option("--index", envvar="SGRET_INDEX", metavar="DIR", help="The index's folder.")
+]
+EncoderFolder = Annotated[
+    Path | None,
+    typer.Option(
+        "--encoder",
+        envvar="SGRET_ENCODER",
+        metavar="DIR",
+        help="Read the text encoder from this folder instead of the hub.",
+    ),
+]
+LinesFile = Annotated[
+    Path | None,
+    typer.Option("--file", metavar="FILE", help="Read one input a line; - is standard input."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one line of JSON for each input.")]
+NoAmr = Annotated[bool, typer.Option("--no-amr", help="Parse from the text alone, to compare.")]
+
+
+def inputs(
+    words: Sequence[str] | None, file: Path | None, accept: Callable[[str], T]
+) -> list[tuple[str, T | InputError]]:
+    """Return each input with what `accept` makes of it. A file's lines are refused singly."""
+    if (file is None) == (not words):
+        raise InputError("Give either a text or --file, with one text a line.")
+    if file is None:
+        text = " ".join(words or ())
+        return [(text, accept(text))]
+
+    def attempt(line: str) -> T | InputError:
+        try:
+            return accept(line)
+        except InputError as error:
+            return error
+
+    return [(line, attempt(line)) for line in _lines(file)]
+
+
+def _lines(file: Path) -> list[str]:
+    from sgret.index.files import decode, read_text
+
+    text = decode(sys.stdin.buffer.read(), "The input") if str(file) == "-" else read_text(file)
+    if not text.strip():
+        raise SourceError("The input is empty.")
+    lines = re.split("\r\n|\r|\n", text)
+    return lines if lines[-1] else lines[:-1]

@@ -1,0 +1,110 @@
+"""`sgret bench` and `sgret fit`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sgret.cli import reports
+from sgret.cli.arguments import EncoderFolder, NoAmr
+from sgret.cli.terminal import print_json, print_table, progress_bar, safe
+from sgret.errors import InputError
+from sgret.extras import require
+from sgret.options import Dataset, Protocol, Split, Suite
+
+_PICTURE_ENDINGS = (".png", ".svg", ".pdf")
+
+
+def bench(
+    split: Annotated[Split, typer.Option(help="Tune on dev, report on test.")] = "dev",
+    suite: Annotated[Suite, typer.Option(help="What to measure.")] = "retrieval",
+    dataset: Annotated[
+        Dataset | None, typer.Option(help="By default, the best that $SGRET_DATA has.")
+    ] = None,
+    protocol: Annotated[
+        Protocol | None, typer.Option(help="By default, paper for schuster and else held-out.")
+    ] = None,
+    exhaustive: Annotated[bool, typer.Option("--exhaustive", help="Skip the prefilter.")] = False,
+    no_amr: NoAmr = False,
+    trec: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write TREC run and qrels files here.")
+    ] = None,
+    curve: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the recall curve: PNG, SVG or PDF.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON.")] = False,
+    encoder: EncoderFolder = None,
+) -> None:
+    """Measure retrieval beside text search, or run another suite. Data comes from $SGRET_DATA."""
+    from sgret.benchmarks import datasets, exports, factual, prefilter, retrieval, speed, swaps
+    from sgret.benchmarks.cache import open_cache
+    from sgret.index.encoder import Encoder
+    from sgret.parsing.parser import Parser
+
+    if suite != "retrieval" and (dataset or protocol or exhaustive or trec or curve):
+        raise InputError(
+            "--dataset, --protocol, --exhaustive, --trec and --curve are for --suite retrieval."
+        )
+    if suite == "prefilter" and no_amr:
+        raise InputError("--suite prefilter uses a real index, which always has AMRs.")
+    if curve:
+        require("bench", "matplotlib")
+        if curve.suffix.lower() not in _PICTURE_ENDINGS:
+            raise InputError(f"--curve needs a name that ends in {', '.join(_PICTURE_ENDINGS)}.")
+    parser = Parser(use_amr=not no_amr)
+    with progress_bar() as progress:
+        if suite == "retrieval":
+            task = datasets.load_task(dataset or datasets.best_dataset(split), split, protocol)
+            with open_cache(parser, Encoder(encoder), progress) as memo:
+                comparison = retrieval.compare(task, memo, exhaustive=exhaustive)
+            report = comparison.report()
+        elif suite == "swaps":
+            with open_cache(parser, Encoder(encoder), progress) as memo:
+                report = swaps.swap_test(split, memo)
+        elif suite == "parsing":
+            report = factual.parsing_quality(parser, split)
+        elif suite == "speed":
+            report = speed.parsing_speed(parser, progress)
+        else:
+            report = prefilter.prefilter_check(split, encoder, progress)
+    (print_json if as_json else reports.PRINTERS[suite])(report | {"amr": not no_amr})
+    if trec:
+        exports.write_trec(comparison, trec)
+    if curve:
+        exports.draw_curve(comparison, curve)
+
+
+def fit(
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the weights here.")
+    ] = None,
+    reranker: Annotated[
+        bool, typer.Option("--reranker", help="Also train a small reranker, and compare on dev.")
+    ] = False,
+    encoder: EncoderFolder = None,
+) -> None:
+    """Fit the default ranker's weights on the dev splits in $SGRET_DATA, and print them."""
+    import numpy as np
+
+    from sgret.benchmarks import fitting
+    from sgret.benchmarks.cache import open_cache
+    from sgret.benchmarks.reranker import compare_reranker
+    from sgret.index.encoder import Encoder
+    from sgret.parsing.parser import Parser
+
+    if reranker:
+        require("train", "torch")
+    with progress_bar() as progress, open_cache(Parser(), Encoder(encoder), progress) as memo:
+        dev = fitting.dev_choices(memo)
+        weights = fitting.fit(dev)
+        text = json.dumps(weights, indent=2)
+        typer.echo(text)
+        if out:
+            out.write_text(f"{text}\n", encoding="utf-8")
+        if reranker:
+            shares = compare_reranker(dev, np.array(list(weights.values())), memo)
+            rows = [
+                [safe(name), *map(reports.percent, row.values())] for name, row in shares.items()
+            ]
+            print_table([["Right image first, % of dev", "weights", "reranker"], *rows])

@@ -1,0 +1,90 @@
+"""`sgret parse`, and `sgret convert`, which makes the model that it runs."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sgret.cli.arguments import AsJson, LinesFile, NoAmr, inputs
+from sgret.cli.terminal import count, note, print_json, progress_bar, safe
+from sgret.errors import InputError
+from sgret.progress import silent
+
+if TYPE_CHECKING:
+    from sgret.parsing.parser import Parse
+
+_NO_GRAPH = "The text has no scene graph: the parser reads English descriptions."
+
+
+def parse(
+    text: Annotated[list[str] | None, typer.Argument(help="An English description.")] = None,
+    file: LinesFile = None,
+    as_json: AsJson = False,
+    no_amr: NoAmr = False,
+) -> None:
+    """Show the AMR and the scene graph of TEXT."""
+    from sgret.parsing.parser import Parse, Parser
+    from sgret.parsing.text import MAX_DESCRIPTION_CHARACTERS, check
+
+    lines = inputs(text, file, lambda line: check(line, "text", MAX_DESCRIPTION_CHARACTERS))
+    accepted = [line for line, refusal in lines if refusal is None]
+    with progress_bar() as progress:
+        parses = Parser(use_amr=not no_amr).parse_all(accepted, progress if file else silent)
+        failures = 0
+        for line, refusal in lines:
+            result = Parse(line, ()) if refusal else next(parses)
+            error = str(refusal) if refusal else None if result.graph else _NO_GRAPH
+            failures += error is not None
+            if as_json:
+                _print_json(result, error)
+            elif error and not file:
+                raise InputError(error)
+            else:
+                _print(result, error)
+    if failures and file:
+        note(f"{failures:,} of {count(len(lines), 'line')} failed to parse.")
+
+
+def _print_json(result: "Parse", error: str | None) -> None:
+    graph = result.graph
+    tuples = graph.tuples()
+    unparsed = [sentence.text for sentence in result.sentences if not sentence.graph]
+    print_json(
+        {
+            "text": result.text,
+            "amr": result.amr,
+            "objects": [fields[0] for fields in tuples if len(fields) == 1],
+            "attributes": [fields for fields in tuples if len(fields) == 2],
+            "relations": [fields for fields in tuples if len(fields) == 3],
+            "graph": str(graph),
+            **({"error": error} if error else {"unparsed": unparsed} if unparsed else {}),
+        }
+    )
+
+
+def _print(result: "Parse", error: str | None) -> None:
+    from sgret.parsing.amr import indent
+
+    graph, amr = result.graph, result.amr
+    rows = {
+        "AMR": indent(amr).splitlines() if amr else [],
+        "Objects": [", ".join(graph.objects)] if graph else [],
+        "Attributes": [f"({', '.join(fields)})" for fields in graph.attributes],
+        "Relations": [f"({', '.join(fields)})" for fields in graph.relations],
+        "Unparsed": [error] if error else [s.text for s in result.sentences if not s.graph],
+    }
+    typer.secho(safe(result.text), bold=True)
+    for label, lines in rows.items():
+        for number, line in enumerate(lines):
+            typer.echo(f"  {'' if number else label:<12}{safe(line)}")
+
+
+def convert(
+    checkpoint: Annotated[Path, typer.Argument(help="A transformers folder of the parser.")],
+    out: Annotated[Path, typer.Argument(help="The folder to create.")],
+) -> None:
+    """Convert a parser checkpoint to CTranslate2 int8, as the shipped one was."""
+    from sgret.parsing import convert as conversion
+
+    conversion.convert(checkpoint, out)
+    typer.echo(f"Wrote {safe(out)}.")

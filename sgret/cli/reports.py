@@ -1,0 +1,120 @@
+"""Benchmark reports as tables."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import typer
+
+from sgret.cli.terminal import print_table
+
+Report = dict[str, Any]
+
+_COLUMNS = {"recall@1": "R@1", "recall@5": "R@5", "recall@10": "R@10", "mrr": "MRR"}
+_NAMES = {
+    "schuster": "the Schuster set",
+    "coco": "COCO captions",
+    "flickr30k": "Flickr30k",
+    "visual-genome": "Visual Genome",
+    "demo": "the bundled demo",
+}
+_PROTOCOLS = {
+    "paper": "region descriptions as queries against the images' human graphs",
+    "held-out": "descriptions held out as queries against the remaining ones",
+    "paragraphs": "descriptions held out as queries against the rest, joined into one paragraph",
+}
+
+
+def percent(share: float) -> str:
+    """Return a share as a percentage with one decimal."""
+    return f"{100 * share:.1f}"
+
+
+def _with_interval(share: float, bounds: Sequence[float]) -> str:
+    return f"{percent(share)} ({percent(bounds[0])}, {percent(bounds[1])})"
+
+
+def _heading(report: Report, text: str) -> None:
+    typer.echo(text + ("" if report["amr"] else " Parsed without AMR."))
+
+
+def _skipped(report: Report) -> None:
+    for name, reason in report["skipped"].items():
+        typer.echo(f"Skipped {name}: {reason}")
+
+
+def _retrieval(report: Report) -> None:
+    stand_in = ", a stand-in for the paper's Schuster sets" if report["stand_in"] else ""
+    typer.echo(f"Data set: {report['dataset']} ({_NAMES[report['dataset']]}{stand_in})")
+    sizes = f"{report['images']:,} images, {report['queries']:,} queries"
+    _heading(report, f"Split: {report['split']}, {sizes}; {_PROTOCOLS[report['protocol']]}.")
+    rows = [
+        [
+            name,
+            *(_with_interval(result[m], report["intervals"][name][m]) for m in _COLUMNS),
+            f"{result['median_rank']:g}",
+        ]
+        for name, result in report["results"].items()
+    ]
+    gain = report["gain"]
+    gains = [_with_interval(gain["means"][m], gain["intervals"][m]) for m in _COLUMNS]
+    typer.echo()
+    print_table([["Ranker", *_COLUMNS.values(), "Median rank"], *rows, ["gain", *gains, ""]])
+    typer.echo(f"\nPercentages with 95% intervals. The gain is default less {gain['over']}.")
+    tuned = report["baselines_tuned_on"]
+    typer.echo(
+        f"Text baselines are {'tuned on dev' if tuned else 'untuned: there is no dev split'}."
+    )
+    _skipped(report)
+
+
+def _swaps(report: Report) -> None:
+    _heading(report, f"Errors in %, {report['split']} split. The minimal pairs are model-written.")
+    results = report["results"]
+    rankers = list(next(iter(results.values()))["errors"])
+    rows = [
+        [kind, str(result["pairs"]), *(percent(result["errors"][ranker]) for ranker in rankers)]
+        for kind, result in results.items()
+    ]
+    print_table([["Kind", "Pairs", *rankers], *rows])
+    _skipped(report)
+
+
+def _figures(title: str, columns: dict[str, tuple[str, str]]) -> Callable[[Report], None]:
+    """Return a printer of results whose columns are keys, each with its heading and format."""
+
+    def print_report(report: Report) -> None:
+        _heading(report, title.format(**report))
+        rows = [
+            [name, *(format(result[key], form) for key, (_, form) in columns.items())]
+            for name, result in report["results"].items()
+        ]
+        print_table([["", *(heading for heading, _ in columns.values())], *rows])
+
+    return print_report
+
+
+PRINTERS = {
+    "retrieval": _retrieval,
+    "swaps": _swaps,
+    "parsing": _figures(
+        "FACTUAL, {split} split, {descriptions:,} descriptions, exact match.",
+        {
+            "tuple_f": ("Tuple F", ".2%"),
+            "graph_match": ("Whole graph", ".2%"),
+            "failed": ("Failed", ".2%"),
+        },
+    ),
+    "speed": _figures(
+        "Parsing FACTUAL dev and test, {descriptions:,} distinct descriptions, on {cores} cores.",
+        {"per_second": ("Descriptions a second", ".1f"), "ratio": ("Ratio", ".1f")},
+    ),
+    "prefilter": _figures(
+        "COCO, {images:,} images, {queries:,} paraphrases from the {split} split of SugarCrepe++.",
+        {
+            "agreement": ("Exhaustive top ten found", ".1%"),
+            "warm_ms": ("Warm query, ms", ".1f"),
+            "process_ms": ("Whole process, ms", ".0f"),
+            "process_mb": ("Peak MB", ".0f"),
+        },
+    ),
+}
