@@ -17,6 +17,8 @@ _FLOOR = 0.02
 _SHRINKAGE = 1e-3
 # Some features decide only cases that the data has few of, such as two objects of one name.
 _LEAST_FOR, _LEAST_AGAINST = 0.015, 0.1
+# A held-out caption seldom has every fact of the others, but a typed query expects just that.
+_LEAST_EVERY_FACT = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +57,7 @@ def loss(weights: Scores, sets: Sequence[Choices]) -> tuple[float, Scores]:
 def optimise(sets: Sequence[Choices]) -> Scores:
     """Return the best weights in which every feature counts at least a little."""
     bounds = [(_LEAST_FOR, None)] * len(FOR) + [(_LEAST_AGAINST, None)] * len(AGAINST)
+    bounds[FOR.index("every_fact")] = (_LEAST_EVERY_FACT, None)
     start = np.full(len(bounds), 0.1)
     weights: Scores = minimize(loss, start, (sets,), "L-BFGS-B", jac=True, bounds=bounds).x
     weights[: len(FOR)] /= weights[: len(FOR)].sum()

@@ -40,7 +40,7 @@ _CONFLICTS = {
     "misplaced": (Verdict.MISPLACES, Kind.RELATION),
 }
 _BINDING = ("one_description", "one_object", "one_region")
-FOR = ("pooled_cosine", "blended_cosine", "bm25", *_SHARES, *_BINDING)
+FOR = ("pooled_cosine", "blended_cosine", "bm25", *_SHARES, "every_fact", *_BINDING)
 AGAINST = (*_CONFLICTS, "denied")
 
 # With no word in common, an image is still a hit if its descriptions come this near.
@@ -74,6 +74,8 @@ class Examiner:
         weights = np.where(query.kinds == Kind.WORD, query.weights**2, query.weights)
         self._shares = weights / np.bincount(groups, weights)[groups]
         self._stated = query.kinds >= Kind.OBJECT
+        asked = self._stated if self._stated.any() else query.kinds == Kind.WORD
+        self._required = asked & ~self._negated
 
     def examine(self, images: Ints) -> Evidence:
         """Return the evidence on `images`. An image's row does not depend on the others."""
@@ -94,6 +96,7 @@ class Examiner:
         denial = conflicts["verdict"] == Verdict.DENIES
         conflicts = conflicts[(unanswered & (spare | denial)) | self._negated[conflicts["asked"]]]
 
+        weakest = matched[:, self._required].min(axis=1, initial=1)
         near = cosines(query, tables, images)
         one_object = binding.about_one_object(support, query, tables, size)
         shares = {name: self._shares * (query.kinds == kind) for name, kind in _SHARES.items()}
@@ -102,6 +105,7 @@ class Examiner:
             "blended_cosine": near.blended,
             "bm25": self.bm25[images],
             **{name: (matched * share).sum(axis=1) for name, share in shares.items()},
+            "every_fact": weakest * (weakest >= MATCH),
             "one_description": together,
             "one_object": np.zeros(size) if one_object is None else one_object,
             "one_region": self._one_region(support, near, size),
@@ -109,16 +113,13 @@ class Examiner:
         }
         ideal = dict.fromkeys(FOR, 1.0) | {name: share.sum() for name, share in shares.items()}
         ideal["one_object"] = float(one_object is not None)
-        required = (
-            self._stated if self._stated.any() else query.kinds == Kind.WORD
-        ) & ~self._negated
         return Evidence(
             images,
             np.column_stack([columns[name] for name in FOR + AGAINST]),
             np.array([ideal.get(name, 0.0) for name in FOR + AGAINST]),
             matches,
             conflicts,
-            complete=(matched[:, required] >= MATCH).all(axis=1) & (columns["denied"] == 0),
+            complete=(weakest >= MATCH) & (columns["denied"] == 0),
             relevant=(matched >= MATCH).any(axis=1)
             | (columns["bm25"] > 0)
             | ((near.pooled >= _LIKE_MEANING) & self._english),
