@@ -1,0 +1,229 @@
+import shutil
+import sqlite3
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from huggingface_hub import hf_hub_download
+
+from sgret import Searcher, build_index
+from sgret.errors import ModelError, SourceError, StorageError
+from sgret.index import store
+from sgret.index.encoder import REPOSITORY
+from sgret.parsing.model import Model
+
+PETS = {"a.jpg": ["a cat on a table", "black cat"], "b.jpg": ["a dog on a couch"]}
+
+
+def names(hits):
+    return [hit.image for hit in hits]
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "sgret-index"
+
+
+def test_indexing_again_adds_and_replaces_and_removes_nothing(searcher_of, write_source, folder):
+    searcher = searcher_of(PETS)
+
+    report = build_index(write_source({"b.jpg": ["a red bus"], "c.jpg": ["a zebra"]}), folder)
+
+    assert (report.added, report.replaced, report.unchanged, report.total_images) == (1, 1, 0, 3)
+    found = {q: names(searcher.search(q, scorer="paper")) for q in ("cat", "dog", "bus", "zebra")}
+    assert found == {"cat": ["a.jpg"], "dog": [], "bus": ["b.jpg"], "zebra": ["c.jpg"]}
+
+
+def test_an_unchanged_source_is_not_parsed_again(write_source, folder, monkeypatch):
+    build_index(write_source(PETS), folder)
+    monkeypatch.delattr(Model, "generate")
+
+    assert build_index(write_source(PETS), folder).unchanged == 2
+
+
+def test_an_updated_index_agrees_with_a_fresh_one_in_any_order(write_source, tmp_path):
+    final = PETS | {"c.jpg": ["two cats under a table"]}
+    build_index(write_source({"c.jpg": ["a bus"], "b.jpg": PETS["b.jpg"]}), tmp_path / "updated")
+    build_index(write_source(dict(reversed(final.items()))), tmp_path / "updated")
+    build_index(write_source(final), tmp_path / "fresh")
+
+    with Searcher.open(tmp_path / "updated") as updated, Searcher.open(tmp_path / "fresh") as fresh:
+        assert updated.search("cat on a couch") == fresh.search("cat on a couch") != []
+
+
+def test_no_source_never_adds_the_demo_to_an_existing_index(searcher_of, folder):
+    searcher_of(PETS)
+
+    report = build_index(index=folder)
+
+    assert (report.demo, report.total_images) == (False, 2)
+
+
+def test_a_description_that_fails_to_parse_is_reported_and_found_by_its_words(write_source, folder):
+    report = build_index(write_source(PETS | {"c.jpg": ["кошка на столе"], "d.jpg": []}), folder)
+
+    assert (report.unparsed, report.undescribed) == ((("c.jpg", "кошка на столе"),), ("d.jpg",))
+    with Searcher.open(folder) as searcher:
+        (hit,) = searcher.search("Кошка")
+    assert (hit.image, hit.matches[0].description) == ("c.jpg", "кошка на столе")
+
+
+def test_pictures_are_found_in_their_folder_and_remembered(write_source, folder, tmp_path):
+    (tmp_path / "pictures").mkdir()
+    (tmp_path / "pictures" / "a.jpg").touch()
+    build_index(write_source(PETS), folder, images=tmp_path / "pictures")
+    build_index(write_source(PETS), folder)
+
+    with Searcher.open(folder) as searcher:
+        paths = {hit.image: hit.path for hit in searcher.search("cat and dog")}
+    assert paths == {"a.jpg": tmp_path / "pictures" / "a.jpg", "b.jpg": None}
+
+
+def test_different_pictures_with_one_name_both_stay(write_source, folder):
+    for album, caption in (("home", "a cat"), ("zoo", "a zebra")):
+        source = write_source({"1.jpg": [caption]}, f"{album}/captions.jsonl")
+        source.with_name("1.jpg").write_text(album)
+        report = build_index(source, folder)
+
+    assert (report.added, report.total_images) == (1, 2)
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "index.sqlite"])
+def test_a_folder_that_is_not_an_index_is_left_alone(write_source, folder, name):
+    folder.mkdir()
+    (folder / name).write_text("my only copy of something")
+    before = contents(folder)
+
+    with pytest.raises(StorageError, match="not an"):
+        build_index(write_source(PETS), folder)
+    assert contents(folder) == before
+
+
+def test_another_programs_database_is_left_alone(write_source, folder):
+    folder.mkdir()
+    with closing(sqlite3.connect(folder / "index.sqlite")) as db:
+        db.execute("CREATE TABLE mine (x)")
+    before = contents(folder)
+
+    with pytest.raises(StorageError, match="not an sgret index"):
+        build_index(write_source(PETS), folder)
+    assert contents(folder) == before
+
+
+def test_a_bad_source_creates_nothing(tmp_path, folder):
+    with pytest.raises(SourceError, match="No such file"):
+        build_index(tmp_path / "absent.jsonl", folder)
+    assert not folder.exists()
+
+
+@pytest.mark.parametrize("victim", ["build.tabulate", "build.store.publish", "tables.os.fsync"])
+def test_a_killed_build_leaves_the_previous_index_whole(searcher_of, write_source, folder, victim):
+    before = searcher_of(PETS).search("cat")
+    source = write_source({"a.jpg": ["a red bus"]})
+    script = (
+        "import os, sys; from sgret.index import build, tables;"
+        f"{victim} = lambda *_: os._exit(9); build.build_index(*sys.argv[1:])"
+    )
+
+    assert subprocess.run([sys.executable, "-c", script, source, folder]).returncode == 9
+
+    with Searcher.open(folder) as searcher:
+        assert searcher.search("cat") == before
+        build_index(source, folder)
+        assert names(searcher.search("bus")) == ["a.jpg"]
+    assert len(list(folder.glob("tables-*"))) == 1
+
+
+def test_an_unfinished_first_build_is_not_turned_into_the_demo(write_source, folder):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        build_index(write_source(PETS), folder, progress=interrupt)
+
+    with pytest.raises(StorageError, match="no finished index"):
+        Searcher.open(folder)
+    with pytest.raises(StorageError, match=r"Resume it with .*captions\.jsonl"):
+        build_index(index=folder)
+
+
+def test_a_second_writer_is_told_to_wait(write_source, folder):
+    with store.writer(folder), pytest.raises(StorageError, match="Another process is writing"):
+        build_index(write_source(PETS), folder)
+
+
+def test_threads_get_whole_answers_while_the_index_changes(searcher_of, write_source, folder):
+    searcher = searcher_of(PETS)
+
+    def update():
+        for number in range(3):
+            build_index(write_source({"a.jpg": [*["a bus"] * number, "black cat"]}), folder)
+
+    def ask(_):
+        return searcher.search("black cat")[0].matches[0].description
+
+    with ThreadPoolExecutor(3) as pool:
+        writing, answers = pool.submit(update), set()
+        while not writing.done():
+            answers.update(pool.map(ask, range(4)))
+    writing.result()
+    assert answers == {"black cat"}
+
+
+def test_damaged_tables_are_named_and_rebuilt(write_source, folder):
+    build_index(write_source(PETS), folder)
+    next(folder.glob("tables-*/facts.npy")).write_bytes(b"cut")
+
+    with pytest.raises(StorageError, match="Rebuild them"):
+        Searcher.open(folder)
+    build_index(index=folder)
+    with Searcher.open(folder) as searcher:
+        assert names(searcher.search("dog", 1)) == ["b.jpg"]
+
+
+@pytest.mark.parametrize(
+    ("change", "error", "message"),
+    [
+        ("PRAGMA user_version = 99", StorageError, "format 99"),
+        ("UPDATE settings SET value = '\"abc\"' WHERE name = 'parser'", ModelError, "parser abc"),
+        ("UPDATE settings SET value = '\"abc\"' WHERE name = 'encoder'", ModelError, "encoder abc"),
+    ],
+)
+def test_another_format_or_model_is_refused(demo_index, folder, change, error, message):
+    shutil.copytree(demo_index, folder)
+    with closing(sqlite3.connect(folder / "index.sqlite")) as db, db:
+        db.execute(change)
+
+    with pytest.raises(error, match=message):
+        Searcher.open(folder).search("cat")
+    with pytest.raises(error, match=message):
+        build_index(index=folder)
+
+
+def test_an_encoder_folder_is_remembered_and_needs_no_hub(sgret, write_source, tmp_path, monkeypatch):
+    (tmp_path / "encoder" / "onnx").mkdir(parents=True)
+    for name in ("onnx/model_quantized.onnx", "tokenizer.json"):
+        shutil.copyfile(hf_hub_download(REPOSITORY, name), tmp_path / "encoder" / name)
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+
+    assert "Cannot fetch the text encoder" in sgret("index", write_source(PETS)).stderr
+    assert sgret("index", write_source(PETS), "--encoder", "encoder").returncode == 0
+    assert "a.jpg" in sgret("query", "cat").stdout
+
+
+def test_a_stored_index_of_format_1_opens_whole(folder):
+    shutil.unpack_archive(Path(__file__).with_name("index-format-1.zip"), folder)
+
+    with Searcher.open(folder) as searcher:
+        (hit,) = searcher.search("cat on table", scorer="paper")
+        assert (hit.image, hit.score) == ("a.jpg", pytest.approx(6 / 7))
+        (hit,) = searcher.search("red car", strict=True)
+        assert (hit.image, hit.matches[0].box) == ("b.jpg", (1, 2, 30, 40))

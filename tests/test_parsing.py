@@ -1,0 +1,155 @@
+import re
+
+import penman
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sgret import Parser, SceneGraph
+from sgret.benchmarks.factual import parsing_quality
+from sgret.parsing import amr
+from sgret.parsing.graph import f_score
+from sgret.parsing.lexicon.lemmas import lemma_tuples, phrase_lemma, singular
+from sgret.parsing.model import Model
+from sgret.parsing.text import fold, split
+
+AMR_TOKENS = st.sampled_from(
+    """( ( ) ) * :ARG0 :ARG1-of :op1 :name :polarity :mode : :instance dog dog man name ride-01
+    d m x - 2 2.5 " / ~ a:b # é imperative""".split()  # noqa: SIM905
+)
+NOTATIONS = st.lists(AMR_TOKENS, max_size=30).map(" ".join) | st.text(max_size=30)
+
+
+def assert_valid_penman(text):
+    tree = penman.parse(text)
+    variables = [variable for variable, _ in tree.nodes()]
+    graph = penman.decode(text)
+    assert len(set(variables)) == len(variables) == len(graph.instances())
+    assert all(concept for _, _, concept in graph.instances())
+    assert all(target is not None for _, _, target in graph.triples)
+    assert set(penman.decode(penman.encode(graph)).triples) == set(graph.triples)
+
+
+def test_both_stages_run(parser):
+    parse = parser.parse("A man is riding two brown horses.")
+
+    assert set(parse.graph.tuples()) == {
+        ("man",),
+        ("horses",),
+        ("horses", "brown"),
+        ("horses", "2"),
+        ("man", "ride", "horses"),
+    }
+    assert penman.decode(parse.amr).instances()[0].target == "ride-01"
+
+
+def test_roles_follow_the_text(parser):
+    assert parser.parse("dog chasing man").graph.relations == (("dog", "chase", "man"),)
+    assert parser.parse("man chasing dog").graph.relations == (("man", "chase", "dog"),)
+
+
+def test_text_alone_gives_a_graph_and_no_amr():
+    parse = Parser(use_amr=False).parse("cat on table")
+
+    assert (parse.amr, parse.graph.relations) == (None, (("cat", "on", "table"),))
+
+
+def test_every_sentence_of_a_paragraph_is_parsed(parser):
+    parse = parser.parse("A cat sits on a table. " * 40 + "A boy holds a kite.")
+
+    assert ("boy", "hold", "kite") in parse.graph.relations
+    assert_valid_penman(parse.amr)
+
+
+def test_a_sentence_longer_than_the_model_reads_loses_no_clause(parser):
+    nouns = ["dog", "horse", "zebra", "bus", "clock", "kite", "pizza", "vase", "boat", "lamp"] * 3
+    text = ", and ".join(f"a small {noun} is near a tall tree" for noun in [*nouns, "giraffe"])
+
+    assert {"dog", "giraffe"} <= set(parser.parse(text).graph.objects)
+
+
+@pytest.mark.parametrize("text", ["猫がテーブルの上にいる", "🐕", "???", "..."])
+def test_what_cannot_be_read_gets_no_graph(parser, text):
+    parse = parser.parse(text)
+
+    assert (parse.amr, parse.graph) == (None, SceneGraph())
+
+
+def test_a_repeated_text_reaches_the_model_once(parser, monkeypatch):
+    prompts, generate = [], Model.generate
+    monkeypatch.setattr(Model, "generate", lambda m, new: prompts.extend(new) or generate(m, new))
+
+    parses = list(parser.parse_all(["A red bus.", "a cat", "a red bus", "A RED BUS"]))
+
+    assert [parse.graph.objects for parse in parses] == [("bus",), ("cat",), ("bus",), ("bus",)]
+    assert [p for p in prompts if p.startswith("amr:")] == ["amr: a red bus", "amr: a cat"]
+
+
+@given(NOTATIONS)
+def test_any_model_output_becomes_valid_penman_or_nothing(notation):
+    if (text := amr.to_penman(notation)) is not None:
+        assert_valid_penman(text)
+        assert_valid_penman(amr.join([text, text]))
+
+
+def test_deep_nesting_is_mended():
+    assert_valid_penman(amr.to_penman("dog" + " :mod ( big" * 2000))
+
+
+@pytest.mark.parametrize(
+    ("notation", "expected"),
+    [
+        ("dog :mod ( big ) ) :quant 2", "(d / dog :mod (b / big) :quant 2)"),
+        ("see-01 :ARG0 * cat", "(s / see-01 :ARG0 (x / cat))"),
+        ("city :name ( name :op1 paris )", '(c / city :name (n / name :op1 "paris"))'),
+        ("( ) :ARG0", None),
+    ],
+)
+def test_notation_is_mended_without_losing_concepts(notation, expected):
+    assert amr.to_penman(notation) == expected
+
+
+@given(st.text("abc ,.;\n", max_size=200), st.integers(1, 40))
+def test_splitting_keeps_every_letter_and_fits_every_part(text, limit):
+    parts = split(text, lambda part: len(part) <= limit)
+
+    assert re.findall("[abc]", "".join(parts)) == re.findall("[abc]", fold(text))
+    assert all(0 < len(part) <= limit for part in parts)
+
+
+@given(st.text("ab:1,; ", max_size=40))
+def test_a_graph_survives_its_notation(notation):
+    graph = SceneGraph.read(notation)
+
+    assert set(SceneGraph.read(str(graph)).tuples()) == set(graph.tuples())
+
+
+def test_a_reversed_relation_does_not_match():
+    chaser, chased = SceneGraph.read("dog, chase, man"), SceneGraph.read("man, chase, dog")
+
+    # Only the two objects match, of three tuples each.
+    assert f_score(set(chaser.tuples()), set(chased.tuples())) == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize(
+    "forms",
+    """men man, people person, children child, knives knife, shelves shelf, buses bus, skis ski,
+    boxes box, puppies puppy, teeth tooth, stairs stair, selfies selfie, bases base, grass grass,
+    gas gas, tennis tennis, saw saw, building building""".split(","),  # noqa: SIM905
+)
+def test_nouns_become_singular(forms):
+    assert singular(forms.split()[0]) == forms.split()[1]
+
+
+def test_verbs_become_infinitives():
+    assert phrase_lemma("striped sitting worn bed riding") == "stripe sit wear bed ride"
+
+
+def test_lemma_tuples_merge_forms_and_instances():
+    graph = SceneGraph.read("dogs, sitting by, dog:1")
+
+    assert lemma_tuples(graph) == [("dog",), ("dog", "sit by", "dog")]
+
+
+def test_the_shipped_parser_keeps_its_quality_on_factual(data, parser):
+    assert parsing_quality(parser, "test")["results"]["sgret"]["tuple_f"] >= 0.904
