@@ -1,8 +1,10 @@
 """Names and defaults that commands show in their help, apart from all that is slow to import."""
 
+import os
 from pathlib import Path
 from typing import Literal
 
+StrPath = str | os.PathLike[str]
 DEFAULT_INDEX = Path("sgret-index")
 
 Scorer = Literal["default", "paper"]

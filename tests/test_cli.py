@@ -54,7 +54,13 @@ def test_a_file_gives_one_line_for_each_line_and_carries_on(sgret, write_source,
     assert [a["query"] for a in answers] == [p["text"] for p in parses] == lines
     for results in (answers, parses):
         assert ["error" in result for result in results] == [False, True, False, True, False]
-    assert [[hit["image"] for hit in a["hits"]] for a in answers] == [["a.jpg"], [], [], [], ["b.jpg"]]
+    assert [[hit["image"] for hit in a["hits"]] for a in answers] == [
+        ["a.jpg"],
+        [],
+        [],
+        [],
+        ["b.jpg"],
+    ]
     assert answers[0]["hits"][0]["score"] == 6 / 7
     assert answers[0]["hits"][0]["path"] == str(tmp_path / "a.jpg")
     assert "path" not in answers[4]["hits"][0]
@@ -93,7 +99,8 @@ def test_users_text_stays_text_and_is_not_cut(sgret, write_source):
         (["index", "absent.jsonl"], "absent.jsonl: No such file"),
         (["index", "empty.jsonl"], "empty.jsonl is empty"),
         (["index", "cut.jsonl"], "cut short"),
-        (["index", "--images", "nowhere"], "nowhere does not exist"),
+        (["index", "cut.jsonl", "--images", "nowhere"], "nowhere does not exist"),
+        (["index", "--images", "."], "needs the source"),
         (["query", "cat"], "no finished index"),
         (["query", ""], "query is empty"),
         (["query"], "Give either"),

@@ -207,7 +207,9 @@ def test_another_format_or_model_is_refused(demo_index, folder, change, error, m
         build_index(index=folder)
 
 
-def test_an_encoder_folder_is_remembered_and_needs_no_hub(sgret, write_source, tmp_path, monkeypatch):
+def test_an_encoder_folder_is_remembered_and_needs_no_hub(
+    sgret, write_source, tmp_path, monkeypatch
+):
     (tmp_path / "encoder" / "onnx").mkdir(parents=True)
     for name in ("onnx/model_quantized.onnx", "tokenizer.json"):
         shutil.copyfile(hf_hub_download(REPOSITORY, name), tmp_path / "encoder" / name)

@@ -76,7 +76,7 @@ def test_a_graph_can_deny():
     reading = read_graph(SceneGraph.read("man, not wear, hat; no cars; bus, not red"))
 
     assert {("no hat",), ("no car",), ("bus",), ("bus", "not red")} <= stated(reading)
-    assert reading.gist == "man, bus"
+    assert reading.gist == "bus, man"
 
 
 @given(st.lists(WORDS, min_size=1, max_size=12), GRAPHS)

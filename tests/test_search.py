@@ -86,7 +86,9 @@ def test_the_default_ranker_prefers_the_right_image(searcher_of, query, better, 
 
 def test_unrelated_descriptions_cost_an_image_next_to_nothing(searcher_of):
     others = ["blue sky", "a tall clock tower", "pizza on a plate", "a parked truck", "a laptop"]
-    searcher = searcher_of({"lean": ["a man riding a horse"], "rich": ["a man riding a horse", *others]})
+    searcher = searcher_of(
+        {"lean": ["a man riding a horse"], "rich": ["a man riding a horse", *others]}
+    )
 
     scores = {hit.image: hit.score for hit in searcher.search("man riding horse")}
 
@@ -94,7 +96,9 @@ def test_unrelated_descriptions_cost_an_image_next_to_nothing(searcher_of):
 
 
 def test_counts_agree_however_they_are_written(demo):
-    first, *others = (demo.search(q, 3) for q in ("two giraffes", "2 giraffes", "a pair of giraffes"))
+    first, *others = (
+        demo.search(q, 3) for q in ("two giraffes", "2 giraffes", "a pair of giraffes")
+    )
 
     assert others == [first, first]
 
@@ -105,7 +109,10 @@ def test_a_hit_says_what_matched_with_what_and_what_did_not(searcher_of):
     (hit,) = searcher.search("guy on a red bike without a helmet")
 
     matched = {match.query: (match.found, match.description) for match in hit.matches}
-    assert matched["guy", "on", "bike"] == (("man", "ride", "bicycle"), "a man riding a blue bicycle")
+    assert matched["guy", "on", "bike"] == (
+        ("man", "ride", "bicycle"),
+        "a man riding a blue bicycle",
+    )
     assert ("bike", "red") in hit.missing
     assert [(c.query, c.found) for c in hit.conflicts] == [(("bike", "red"), ("bicycle", "blue"))]
     assert ("no helmet",) in hit.absent
@@ -121,7 +128,11 @@ def test_one_object_does_not_answer_two(searcher_of):
 @pytest.mark.parametrize("scorer", ["default", "paper"])
 def test_strict_search_returns_only_images_with_every_fact(searcher_of, scorer):
     searcher = searcher_of(
-        {"all": ["a man riding a brown horse"], "some": ["a man riding a white horse"], "x": ["a man"]}
+        {
+            "all": ["a man riding a brown horse"],
+            "some": ["a man riding a white horse"],
+            "x": ["a man"],
+        }
     )
     graph = SceneGraph.read("Man, riding, horse; horse, is, brown")
 
@@ -147,7 +158,11 @@ def test_the_prefilter_looks_past_many_near_misses(searcher_of):
 @pytest.mark.parametrize("scorer", ["default", "paper"])
 def test_more_like_this_leaves_the_image_itself_out(searcher_of, scorer):
     searcher = searcher_of(
-        {"a": ["a dog chasing a cat"], "b": ["a cat chasing a dog"], "c": ["a big dog chases a cat"]}
+        {
+            "a": ["a dog chasing a cat"],
+            "b": ["a cat chasing a dog"],
+            "c": ["a big dog chases a cat"],
+        }
     )
 
     assert names(searcher.like("a", Options(scorer=scorer)).hits) == ["c", "b"]
@@ -170,7 +185,12 @@ def test_only_words_that_are_neither_english_nor_indexed_are_corrected(searcher_
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [((" ",), "empty"), (("x" * 10_001,), "limit"), (("cat", 0), "at least 1"), ((SceneGraph(),), "empty")],
+    [
+        ((" ",), "empty"),
+        (("x" * 10_001,), "limit"),
+        (("cat", 0), "at least 1"),
+        ((SceneGraph(),), "empty"),
+    ],
 )
 def test_a_bad_query_is_refused(demo, arguments, message):
     with pytest.raises(InputError, match=message):
@@ -203,7 +223,8 @@ def test_a_graph_query_is_answered_or_refused(demo, text):
 def test_matching_is_one_to_one_and_optimal(values):
     strengths = np.reshape(values, (2, 3, 4))  # Image, query fact, image fact.
     links = np.array(
-        [(q, 4 * i + f, i, 0, strengths[i, q, f], False) for i, q, f in np.argwhere(strengths)], LINK
+        [(q, 4 * i + f, i, 0, strengths[i, q, f], False) for i, q, f in np.argwhere(strengths)],
+        LINK,
     )
 
     chosen = assign(links, np.zeros(len(links)))

@@ -5,11 +5,10 @@ from functools import cache, cached_property
 
 from sgret.benchmarks.datasets import Question
 from sgret.errors import SourceError
-from sgret.index.build import parts_of
 from sgret.index.images import Image
 from sgret.index.memo import Memo
 from sgret.index.tables import Tables
-from sgret.index.tabulate import Part, tabulate
+from sgret.index.tabulate import Part, parts_of, tabulate
 from sgret.parsing.graph import SceneGraph
 from sgret.parsing.meaning.reading import read, read_graph
 from sgret.parsing.parser import Parse, Sentence

@@ -1,25 +1,21 @@
 """Building and updating an index."""
 
-import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from sgret.errors import StorageError
+from sgret.errors import InputError, StorageError
 from sgret.index import store
-from sgret.index.encoder import Encoder
-from sgret.index.images import Description
+from sgret.index.images import exists
 from sgret.index.memo import Memo
+from sgret.index.models import load_encoder, load_parser
 from sgret.index.records import Record, read_records, same_image, write_record
-from sgret.index.sources import DEMO, Source, exists, read_source
-from sgret.index.tabulate import Part, tabulate
-from sgret.options import DEFAULT_INDEX
-from sgret.parsing.parser import Parser, Sentence
+from sgret.index.sources import DEMO, Source, read_source
+from sgret.index.tabulate import parts_of, tabulate
+from sgret.options import DEFAULT_INDEX, StrPath
 from sgret.progress import Progress, silent
-
-StrPath = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +48,8 @@ def build_index(
     `images` is the pictures' folder, and `encoder` a folder to read the text encoder from.
     """
     folder, pictures = Path(index), Path(images) if images else None
+    if pictures and source is None:
+        raise InputError("A folder of pictures needs the source that describes them.")
     given = read_source(Path(source), pictures) if source is not None else None
     with store.writer(folder) as db:
         saved = store.settings(db)
@@ -61,17 +59,14 @@ def build_index(
                 f"The build of {folder} did not finish. "
                 f"Resume it with `sgret index {saved['source']} --index {folder}`."
             )
-        given = read_source(DEMO, pictures) if demo else given or Source(folder, ())
-        encoder_folder = store.encoder_folder(saved, Path(encoder).resolve() if encoder else None)
-        parser, text_encoder = Parser(), Encoder(encoder_folder)
-        store.check_model(folder, saved, "parser", parser.identity)
-        store.check_model(folder, saved, "encoder", text_encoder.identity)
+        given = read_source(DEMO) if demo else given or Source(folder, ())
+        parser, text_encoder = load_parser(folder, saved), load_encoder(folder, saved, encoder)
         with db:
             store.save_settings(
                 db,
                 parser=parser.identity,
                 encoder=text_encoder.identity,
-                encoder_folder=str(encoder_folder or ""),
+                encoder_folder=str(text_encoder.folder),
                 source=str(DEMO if demo else given.path),
             )
 
@@ -108,19 +103,6 @@ def build_index(
         total_images=len(records),
         total_descriptions=sum(len(record.sentences) for record in records.values()),
     )
-
-
-def parts_of(
-    descriptions: Sequence[Description],
-    sentences: Iterable[Iterable[str]],
-    parses: Mapping[str, Sentence],
-) -> list[Part]:
-    """Pair each of an image's sentences with its description and its parse."""
-    return [
-        Part(position, descriptions[position].box, parses[text])
-        for position, texts in enumerate(sentences)
-        for text in texts
-    ]
 
 
 def _incoming(

@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
@@ -16,7 +15,7 @@ from sgret.parsing.model import cores
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384
-_FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
+FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 _MAX_TOKENS = 512
 
 Floats = NDArray[np.float32]
@@ -29,7 +28,9 @@ class Encoder:
     """
 
     def __init__(self, folder: Path | None = None) -> None:
-        model, tokenizer = (folder / name if folder else _fetch(name) for name in _FILES)
+        import onnxruntime
+
+        model, tokenizer = (folder / name if folder else _fetch(name) for name in FILES)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         try:
@@ -39,8 +40,9 @@ class Encoder:
         except Exception as error:  # Neither library has a narrower base class.
             raise ModelError(
                 f"Cannot load the text encoder from {tokenizer.parent}, which must hold "
-                f"{' and '.join(_FILES)} of {REPOSITORY}: {error}"
+                f"{' and '.join(FILES)} of {REPOSITORY}: {error}"
             ) from error
+        self.folder = tokenizer.parent.absolute()
         self.identity = hashlib.sha256(weights).hexdigest()
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
@@ -75,5 +77,5 @@ def _fetch(name: str) -> Path:
     except Exception as error:  # The hub's errors and its HTTP client's share no base class.
         raise ModelError(
             f"Cannot fetch the text encoder {REPOSITORY} ({type(error).__name__}). Connect to "
-            f"the network once, or pass --encoder a folder with its {' and '.join(_FILES)}."
+            f"the network once, or pass --encoder a folder with its {' and '.join(FILES)}."
         ) from error

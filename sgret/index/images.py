@@ -1,5 +1,6 @@
 """Described images, as sources give them."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,3 +22,8 @@ class Image:
     name: str
     descriptions: tuple[Description, ...]
     path: Path | None = None
+
+
+def exists(path: Path | None) -> bool:
+    """Say whether a picture is there. A name that no file could have is simply not."""
+    return path is not None and os.path.isfile(path)  # noqa: PTH113 (Path.is_file can raise.)

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sgret.index.images import Description, Image
-from sgret.index.sources import exists
+from sgret.index.images import Description, Image, exists
 
 
 @dataclass(frozen=True, slots=True)

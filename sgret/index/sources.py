@@ -1,14 +1,13 @@
 """From a file of descriptions to images."""
 
 import math
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from sgret.errors import InputError, SourceError
 from sgret.index.files import read_records
 from sgret.index.formats import Entry, entries
-from sgret.index.images import Description, Image
+from sgret.index.images import Description, Image, exists
 from sgret.parsing.text import MAX_DESCRIPTION_CHARACTERS, check
 
 DEMO = Path(__file__).parents[1] / "demo" / "captions.jsonl"
@@ -61,8 +60,3 @@ def _check(name: str, descriptions: list[Description], place: str) -> None:
 def _picture(folder: Path, entry: Entry) -> Path:
     paths = [folder / name.replace("\\", "/") for name in entry.pictures]
     return next(filter(exists, paths), paths[0])
-
-
-def exists(path: Path | None) -> bool:
-    """Say whether a picture is there. A name that no file could have is simply not."""
-    return path is not None and os.path.isfile(path)  # noqa: PTH113 (Path.is_file can raise.)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sgret.errors import ModelError, StorageError
+from sgret.errors import StorageError
 from sgret.index import memo
 from sgret.index.tables import Tables
 
@@ -63,21 +63,6 @@ def save_settings(db: sqlite3.Connection, **values: str) -> None:
     """Change settings within the current transaction."""
     rows = [(name, json.dumps(value)) for name, value in values.items()]
     db.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", rows)
-
-
-def check_model(folder: Path, saved: dict[str, str], model: str, identity: str) -> None:
-    """Refuse a `parser` or `encoder` other than the one that built the index."""
-    if saved.get(model, identity) != identity:
-        raise ModelError(
-            f"{folder} was built with {model} {saved[model][:12]}, but this one is "
-            f"{identity[:12]}. Use that {model}, or build an index in another folder."
-        )
-
-
-def encoder_folder(saved: dict[str, str], given: Path | None) -> Path | None:
-    """Return the encoder's folder: the one given, else the index's own if it is still there."""
-    remembered = saved.get("encoder_folder")
-    return given or (Path(remembered) if remembered and Path(remembered).is_dir() else None)
 
 
 def connect_reader(folder: Path) -> sqlite3.Connection:

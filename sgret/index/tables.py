@@ -3,7 +3,7 @@
 import json
 import os
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -31,6 +31,7 @@ FACT = np.dtype(
 )
 
 
+@lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     """Return a word's Snowball stem."""
     return str(Stemmer.Stemmer("english", 0).stemWord(word))

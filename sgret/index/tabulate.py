@@ -1,6 +1,6 @@
 """From parsed images to search tables."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from sgret.index.encoder import DIMENSIONS, Floats
 from sgret.index.entities import Mention, resolve
-from sgret.index.images import Box
+from sgret.index.images import Box, Description
 from sgret.index.postings import Postings
 from sgret.index.tables import FACT, Tables, tuple_key, word_key
 from sgret.parsing.graph import unmarked
@@ -25,6 +25,19 @@ class Part(NamedTuple):
     description: int
     box: Box | None
     sentence: Sentence
+
+
+def parts_of(
+    descriptions: Sequence[Description],
+    sentences: Iterable[Iterable[str]],
+    parses: Mapping[str, Sentence],
+) -> list[Part]:
+    """Pair each of an image's sentences with its description and its parse."""
+    return [
+        Part(position, descriptions[position].box, parses[text])
+        for position, texts in enumerate(sentences)
+        for text in texts
+    ]
 
 
 def tabulate(

@@ -1,11 +1,15 @@
 """One-to-one matching: no fact of an image answers two facts of a query."""
 
+import lap
 import numpy as np
 
 from sgret.retrieval.matching import Links
+from sgret.retrieval.text_scores import Scores
+
+_STEPS = 10_000
 
 
-def assign(links: Links, preference: np.ndarray) -> Links:
+def assign(links: Links, preference: Scores) -> Links:
     """Return the links of each image that share no fact and have the greatest total strength.
 
     Among equally strong links, the one with the highest `preference` is taken.
@@ -24,17 +28,21 @@ def assign(links: Links, preference: np.ndarray) -> Links:
 
 
 def _solve(links: Links) -> Links:
-    from scipy.optimize import linear_sum_assignment
-
+    """Solve each image's assignment, with `lap` because importing SciPy's solver takes 0.3 s."""
     chosen = []
     for group in np.split(links, np.flatnonzero(np.diff(links["image"])) + 1):
-        rows, columns = np.unique(group["row"], return_inverse=True)
-        shape = group["asked"][-1] + 1, len(rows)
-        strengths, places = np.zeros(shape), np.full(shape, -1)
-        # Written last to first, so that the best of two links between the same facts stays.
+        asked, rows = np.unique(group["asked"], return_inverse=True)
+        found, columns = np.unique(group["row"], return_inverse=True)
+        costs, places = np.zeros((len(asked), len(found))), np.full((len(asked), len(found)), -1)
+        # Whole numbers, in which the links' order of preference breaks ties. They are written
+        # last to first, so that the better of two links between the same facts stays.
         order = np.arange(len(group))
-        at = group["asked"][::-1], columns[::-1]
-        strengths[at], places[at] = (group["strength"] - 1e-12 * order)[::-1], order[::-1]
-        taken = places[linear_sum_assignment(strengths, maximize=True)]
+        cost = order - np.round(group["strength"] * _STEPS) * len(group) * len(asked)
+        costs[rows[::-1], columns[::-1]], places[rows[::-1], columns[::-1]] = (
+            cost[::-1],
+            order[::-1],
+        )
+        _, taken, _ = lap.lapjv(costs, extend_cost=True)
+        taken = places[taken >= 0, taken[taken >= 0]]
         chosen.append(group[taken[taken >= 0]])
     return np.concatenate(chosen)

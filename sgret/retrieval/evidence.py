@@ -71,8 +71,7 @@ class Examiner:
         self.bm25 = bm25(query, tables)
         # The graph's facts share one total weight, and each other kind has its own.
         groups = np.minimum(query.kinds, Kind.OBJECT)
-        weights = np.where(query.kinds == Kind.WORD, query.weights**2, query.weights)
-        self._shares = weights / np.bincount(groups, weights)[groups]
+        self._shares = query.weights / np.bincount(groups, query.weights)[groups]
         self._stated = query.kinds >= Kind.OBJECT
         asked = self._stated if self._stated.any() else query.kinds == Kind.WORD
         self._required = asked & ~self._negated

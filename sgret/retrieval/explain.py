@@ -5,11 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from sgret.index.build import parts_of
-from sgret.index.images import Image
+from sgret.index.images import Image, exists
 from sgret.index.records import Record
-from sgret.index.sources import exists
 from sgret.index.tables import Tables, stem
+from sgret.index.tabulate import parts_of
 from sgret.parsing.graph import Tuple
 from sgret.parsing.lexicon.lemmas import lemma_tuples, phrase_lemma
 from sgret.parsing.meaning.facts import Fact, Kind

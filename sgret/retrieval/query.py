@@ -11,7 +11,7 @@ from sgret.index.encoder import Floats
 from sgret.index.tables import Tables, stem
 from sgret.parsing.graph import SceneGraph, Tuple
 from sgret.parsing.lexicon.lemmas import lemma_tuples
-from sgret.parsing.meaning.facts import Fact
+from sgret.parsing.meaning.facts import Fact, Kind
 from sgret.parsing.meaning.reading import Reading
 
 # As if every collection had this many more images, so that in a small one no word is common.
@@ -35,6 +35,16 @@ def rarity(tables: Tables, key: str) -> float:
     return math.log((len(tables) + _UNSEEN_IMAGES + 1) / (len(tables.words.get(key)[0]) + 0.5))
 
 
+def _salience(tables: Tables, key: str) -> float:
+    """Return a word's rarity, more so if whoever describes its images tends to use it too.
+
+    Several descriptions of one picture repeat "giraffe", but seldom "beautiful".
+    """
+    counts = tables.words.get(key)[1]
+    repeated = max((counts[counts > 1].sum() + 1) / (counts.sum() + 3), 0.1)
+    return max(rarity(tables, key) + math.log(repeated / (1 - repeated)), 0.5) ** 2
+
+
 def prepare(
     graphs: Sequence[SceneGraph],
     readings: Sequence[Sequence[Reading]],
@@ -50,12 +60,18 @@ def prepare(
     vectors = {t: tables.term_vectors[known[t]].astype(np.float32) for t in terms if t in known}
     vectors |= zip(new, encoded[len(readings) :], strict=True)
     rarities = {term: max(rarity(tables, stem(word)) for word in term.split()) for term in terms}
+
+    def weight(fact: Fact) -> float:
+        if fact.kind == Kind.WORD:
+            return _salience(tables, stem(fact.subject))
+        return max(rarities[term] for term in fact.terms())
+
     return [
         Query(
             lemma_tuples(graph),
             each,
             np.array([fact.kind for fact in each], np.int64),
-            np.array([max(rarities[term] for term in fact.terms()) for fact in each]),
+            np.array([weight(fact) for fact in each]),
             vector,
             {term: vectors[term] for fact in each for term in fact.terms()},
         )

@@ -10,14 +10,13 @@ from typing import Self, get_args
 import numpy as np
 
 from sgret.errors import InputError
-from sgret.index import store
-from sgret.index.build import StrPath
 from sgret.index.encoder import Encoder
 from sgret.index.memo import stored_parses
+from sgret.index.models import load_encoder, load_parser
 from sgret.index.reader import IndexChanged, IndexReader
 from sgret.index.records import Record, read_record, read_records
 from sgret.index.tables import Tables
-from sgret.options import DEFAULT_INDEX, Scorer
+from sgret.options import DEFAULT_INDEX, Scorer, StrPath
 from sgret.parsing.graph import SceneGraph, Tuple, f_score
 from sgret.parsing.lexicon.lemmas import lemma_tuples
 from sgret.parsing.meaning.reading import read, read_graph
@@ -107,15 +106,11 @@ class Searcher:
 
     @cached_property
     def _parser(self) -> Parser:
-        parser = Parser()
-        store.check_model(self._reader.folder, self._reader.settings, "parser", parser.identity)
-        return parser
+        return load_parser(self._reader.folder, self._reader.settings)
 
     @cached_property
     def _encoder(self) -> Encoder:
-        encoder = Encoder(store.encoder_folder(self._reader.settings, self._encoder_folder))
-        store.check_model(self._reader.folder, self._reader.settings, "encoder", encoder.identity)
-        return encoder
+        return load_encoder(self._reader.folder, self._reader.settings, self._encoder_folder)
 
     def _retrying(self, job: Callable[..., Answer], *arguments: object) -> Answer:
         while True:

@@ -19,10 +19,10 @@ SAME, VARIANT, SYNONYM, NARROWER, BROADER, EXCLUSIVE = 1.0, 0.95, 0.9, 0.8, 0.55
 MATCH = 0.7
 # Below this cosine, two words are not worth looking up.
 NEAR = 0.35
-_RELATED = 0.45
+_RELATED = 0.54
 _COMMON_SENSES = 3
-# WordNet's files of animals, body parts, foods and plants: two of one file are different things.
-_NATURAL_KINDS = {5, 8, 13, 20}
+# WordNet's files of animals, body parts, and foods with plants: two of one are different things.
+_NATURAL_KINDS = {5: "animal", 8: "body", 13: "food", 20: "food"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +37,7 @@ class _Profile:
     common: frozenset[int]
     ancestors: frozenset[int]
     opposites: frozenset[int]
-    natural_kind: int | None
+    natural_kind: str | None
 
 
 @cache
@@ -72,7 +72,7 @@ def _profile(term: str) -> _Profile:
     common = [wordnet.sense(number) for each in senses for number in each[:_COMMON_SENSES]]
     forms = {term, action} if "v" in usual else {term}
     noun = entries["n"]
-    topic = wordnet.sense(noun.senses[0]).topic if noun else None
+    topic = wordnet.sense(noun.senses[0]).topic if noun else -1
     return _Profile(
         stem=stem(term),
         head=term.rpartition(" ")[2],
@@ -84,7 +84,7 @@ def _profile(term: str) -> _Profile:
         common=frozenset(number for each in senses for number in each[:_COMMON_SENSES]),
         ancestors=frozenset[int]().union(*(sense.ancestors for sense in common)),
         opposites=frozenset[int]().union(*(sense.opposites for sense in common)),
-        natural_kind=topic if topic in _NATURAL_KINDS else None,
+        natural_kind=_NATURAL_KINDS.get(topic),
     )
 
 

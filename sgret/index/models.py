@@ -1,0 +1,33 @@
+"""Loading the models of an index, which must be the ones that built it."""
+
+from pathlib import Path
+
+from sgret.errors import ModelError
+from sgret.index.encoder import FILES, Encoder
+from sgret.options import StrPath
+from sgret.parsing.parser import Parser
+
+
+def load_parser(index: Path, saved: dict[str, str]) -> Parser:
+    """Return the parser, given the index's settings."""
+    parser = Parser()
+    _check(index, saved, "parser", parser.identity)
+    return parser
+
+
+def load_encoder(index: Path, saved: dict[str, str], folder: StrPath | None) -> Encoder:
+    """Return the encoder from `folder`, else from where the index last had it, else the hub's."""
+    last = saved.get("encoder_folder")
+    if not folder and last and all(Path(last, name).is_file() for name in FILES):
+        folder = last
+    encoder = Encoder(Path(folder) if folder else None)
+    _check(index, saved, "encoder", encoder.identity)
+    return encoder
+
+
+def _check(index: Path, saved: dict[str, str], model: str, identity: str) -> None:
+    if saved.get(model, identity) != identity:
+        raise ModelError(
+            f"{index} was built with {model} {saved[model][:12]}, but this one is "
+            f"{identity[:12]}. Use that {model}, or build an index in another folder."
+        )
