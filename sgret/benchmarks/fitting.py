@@ -15,7 +15,7 @@ from sgret.retrieval.ranking import CANDIDATES
 
 _DATASETS: tuple[Dataset, ...] = ("coco", "flickr30k", "visual-genome")
 # Importance of each kind of pair beside a retrieval set's 1, and how much finer its margins are.
-_SUGARCREPE, _MINIMAL = (0.1, 2.0), (0.12, 1.5)
+_SUGARCREPE, _MINIMAL = (0.1, 2.0), (0.2, 1.5)
 
 
 def task_choices(task: Task, memo: Memo) -> Choices:

@@ -34,10 +34,10 @@ _CONFLICTS = {
     "other_attribute": (Verdict.EXCLUDES, Kind.ATTRIBUTE),
     "other_count": (Verdict.EXCLUDES, Kind.COUNT),
     "other_relation": (Verdict.EXCLUDES, Kind.RELATION),
+    "replaced_end": (Verdict.REPLACES, Kind.RELATION),
     "swapped_attribute": (Verdict.SWAPS, Kind.ATTRIBUTE),
     "swapped_count": (Verdict.SWAPS, Kind.COUNT),
     "swapped_roles": (Verdict.SWAPS, Kind.RELATION),
-    "misplaced": (Verdict.MISPLACES, Kind.RELATION),
 }
 _BINDING = ("one_description", "one_object", "one_region")
 FOR = ("pooled_cosine", "blended_cosine", "bm25", *_SHARES, "every_fact", *_BINDING)

@@ -64,7 +64,6 @@ def default_hit(
     conflicts = conflicts[
         (conflicts["image"] == place)
         & (conflicts["strength"] >= _CLEAR_CONFLICT)
-        & (conflicts["verdict"] != Verdict.MISPLACES)
         # A cat in the picture says nothing against a dog.
         & (
             (query.kinds[conflicts["asked"]] > Kind.OBJECT)

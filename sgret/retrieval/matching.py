@@ -23,7 +23,7 @@ class Verdict(IntEnum):
     SUPPORTS = 0
     EXCLUDES = 1  # A blue car for a red one.
     SWAPS = 2  # The quality or the deed belongs to another of the query's objects.
-    MISPLACES = 3  # Likewise the place, where parsers often differ over what a phrase belongs to.
+    REPLACES = 3  # A swan in the pond for a duck in the pond.
     DENIES = 4
 
 
@@ -171,7 +171,8 @@ class Matcher:
             np.minimum(self._rival(fact.subject, found.subjects), target * (target >= MATCH)),
             np.minimum(self._rival(fact.target, found.targets), subject * (subject >= MATCH)),
         )
-        wanted = (ends > 0) | (turned > 0) | (misplaced > 0)
+        replaced = (ends < 0) & (np.maximum(subject, target) >= MATCH)
+        wanted = (ends > 0) | (turned > 0) | (misplaced > 0) | replaced
         forward, backward = self._predicates(fact.link, found.links, wanted)
         # "Man chases boy" fits "boy chases man" a little as it stands, and better turned round.
         ends, turned = ends * (ends >= turned), turned * (turned >= ends)
@@ -180,9 +181,7 @@ class Matcher:
             (Verdict.SUPPORTS, np.minimum(turned, backward), True),
             (Verdict.EXCLUDES, np.minimum(ends, -forward) * (ends >= MATCH), False),
             (Verdict.SWAPS, np.minimum(turned, -backward) * (turned > ends), True),
-            (
-                Verdict.SWAPS if is_action(fact.link) else Verdict.MISPLACES,
-                misplaced * (forward >= MATCH),
-                False,
-            ),
+            (Verdict.REPLACES, forward * (replaced & (forward >= MATCH)), False),
+            # Only deeds: parsers differ too often over which object a place belongs to.
+            (Verdict.SWAPS, misplaced * (forward >= MATCH) * is_action(fact.link), False),
         ]

@@ -1,5 +1,6 @@
 """How well one predicate answers another, with its ends as they are and turned round."""
 
+import re
 from functools import lru_cache
 
 from sgret.parsing.lexicon.words import DETERMINERS, PREPOSITIONS, word_set
@@ -65,11 +66,11 @@ _WORN = ("wear", "dress")
 @lru_cache(maxsize=1 << 14)
 def _parts(predicate: str) -> tuple[str, str]:
     """Return the verb and the place, either of which may be empty."""
+    if re.fullmatch("(top|cover|fill|load|line|decorate) with|cover in|full of", predicate):
+        return "", "with"
     words = [word for word in predicate.split() if word not in DETERMINERS]
     cues = {cue for cues in _CUES.values() for cue in cues.split()} | PREPOSITIONS
     action = words.pop(0) if words and words[0] not in cues else ""
-    if "with" in words and action in ("top", "cover", "fill", "load", "line"):
-        return "", "with"
     if "back" in words and "on" not in words:
         return action, "behind"
     places = (place for place, cues in _CUES.items() if set(cues.split()).intersection(words))

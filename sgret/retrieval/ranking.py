@@ -19,7 +19,7 @@ _WIDENING = 8
 _MAX_WIDENED = 4096
 # Bounds memory: the query's facts times the images' facts that are compared at once.
 _PAIRS_AT_ONCE = 4_000_000
-_INCIDENTAL = ("other_word", "other_object", "other_place", "misplaced")
+_INCIDENTAL = ("other_word", "other_object", "other_place")
 _CONTRADICTIONS = [(FOR + AGAINST).index(name) for name in AGAINST if name not in _INCIDENTAL]
 
 

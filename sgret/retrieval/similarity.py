@@ -3,10 +3,12 @@
 Vectors alone put "red" near "blue", so they only nominate. WordNet and `vocabulary.toml` decide.
 """
 
+import re
 import tomllib
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import product
 from pathlib import Path
 
 from sgret.index.tables import stem
@@ -21,8 +23,7 @@ MATCH = 0.7
 NEAR = 0.35
 _RELATED = 0.54
 _COMMON_SENSES = 3
-# WordNet's files of animals, body parts, and foods with plants: two of one are different things.
-_NATURAL_KINDS = {5: "animal", 8: "body", 13: "food", 20: "food"}
+_SPECIFIC_DEPTH, _COUSIN_STEPS = 7, 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +38,7 @@ class _Profile:
     common: frozenset[int]
     ancestors: frozenset[int]
     opposites: frozenset[int]
-    natural_kind: str | None
+    topic: int
 
 
 @cache
@@ -73,18 +74,23 @@ def _profile(term: str) -> _Profile:
     forms = {term, action} if "v" in usual else {term}
     noun = entries["n"]
     topic = wordnet.sense(noun.senses[0]).topic if noun else -1
+    # A policewoman is on a woman's side of each list.
+    sexed = re.search("(woman|man|girl|boy)$", term) if topic == wordnet.PEOPLE else None
+    sided = forms | {sexed[0]} if sexed and term not in listed else forms
     return _Profile(
         stem=stem(term),
         head=term.rpartition(" ")[2],
         forms=frozenset(forms),
         listed=frozenset(number for form in forms for number in listed.get(form, ())),
-        sides={group: side for form in forms for group, side in sides.get(form, {}).items()},
+        sides={
+            group: side for form in sorted(sided) for group, side in sides.get(form, {}).items()
+        },
         narrower=frozenset(kinds.get(term, "").split()),
         senses=frozenset(number for each in senses for number in each),
         common=frozenset(number for each in senses for number in each[:_COMMON_SENSES]),
         ancestors=frozenset[int]().union(*(sense.ancestors for sense in common)),
         opposites=frozenset[int]().union(*(sense.opposites for sense in common)),
-        natural_kind=_NATURAL_KINDS.get(topic),
+        topic=topic,
     )
 
 
@@ -124,11 +130,22 @@ def _lexical(asked: str, found: str) -> float | None:
         return NARROWER
     if a.ancestors & (b.senses if a.head == found else b.common):
         return BROADER
-    if a.natural_kind and a.natural_kind == b.natural_kind:
+    if a.topic == b.topic == wordnet.ANIMALS or (
+        {a.topic, b.topic} <= wordnet.FOODS_AND_PLANTS and _cousins(a, b)
+    ):
         return EXCLUSIVE
     if a.head == b.head:
-        return NARROWER if b.head == asked and not b.natural_kind else _RELATED
+        return NARROWER if b.head == asked and b.topic not in wordnet.FOODS_AND_PLANTS else _RELATED
     return None
+
+
+def _cousins(a: _Profile, b: _Profile) -> bool:
+    """Say whether two common senses are a few steps each below one kind, as plum and fig are."""
+    lines = ([wordnet.sense(number).ancestors for number in each.common] for each in (a, b))
+    return any(
+        len(x & y) >= _SPECIFIC_DEPTH and max(len(x - y), len(y - x)) <= _COUSIN_STEPS
+        for x, y in product(*lines)
+    )
 
 
 def similarity(asked: str, found: str, cosine: float = 0.0) -> float:

@@ -10,6 +10,9 @@ from typing import Any, Literal
 WordClass = Literal["n", "v", "a"]
 WORD_CLASSES: tuple[WordClass, ...] = ("n", "v", "a")
 
+# Topics of senses.
+ANIMALS, PEOPLE, FOODS_AND_PLANTS = 5, 18, {13, 20}
+
 _LOCK = threading.Lock()
 
 

@@ -24,7 +24,10 @@ NEGATIONS = word_set("no not n't never without neither nor")
 _OTHERS = word_set(
     "it they them he she him there here has have had having very also each other what we i you me"
 )
-FUNCTION_WORDS = DETERMINERS | AUXILIARIES | PREPOSITIONS | CONJUNCTIONS | NEGATIONS | _OTHERS
+PLACED = word_set("positioned placed located situated")
+FUNCTION_WORDS = (
+    DETERMINERS | AUXILIARIES | PREPOSITIONS | CONJUNCTIONS | NEGATIONS | _OTHERS | PLACED
+)
 
 
 def words(text: str) -> list[str]:

@@ -137,7 +137,9 @@ def noun_phrases(tokens: Sequence[str], start: int) -> list[int]:
             continue
         if token == "," and {"or", "nor"}.intersection(rest) and rest[0] not in PREPOSITIONS:
             continue
-        if token in FUNCTION_WORDS or token in _PAUSES or token in ("visible", "left"):
+        if token in FUNCTION_WORDS or token in _PAUSES or token == "visible":
+            break
+        if found and token in ("left", "right", "close", "far", "adjacent"):
             break
         if found and found[-1] == at - 1 and not _is_quality(tokens[at - 1]) and _is_verb(token):
             break

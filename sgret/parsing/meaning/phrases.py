@@ -3,19 +3,22 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from sgret.parsing.lexicon import wordnet
 from sgret.parsing.lexicon.lemmas import singular, verb
 from sgret.parsing.lexicon.words import (
     AUXILIARIES,
     DETERMINERS,
     FUNCTION_WORDS,
+    PLACED,
     PREPOSITIONS,
     word_set,
 )
 from sgret.parsing.meaning.facts import STAYING, Fact, Kind, head, term
 from sgret.parsing.meaning.negation import noun_phrases
 
-_SILENT = DETERMINERS | AUXILIARIES | word_set("that who which positioned placed located situated")
+_SILENT = DETERMINERS | AUXILIARIES | PLACED | word_set("that who which")
 _PLACE_WORDS = word_set("top front left right side middle center close adjacent nearby far away")
+_DIRECTIONS = word_set("left right front behind above over under below beneath underneath")
 # These name no place by themselves: "a bowl of soup".
 _VAGUE = word_set("of for to by about")
 
@@ -62,7 +65,7 @@ def oriented(fact: Fact, tokens: Sequence[str]) -> Fact:
     """
     if fact.kind != Kind.RELATION:
         return fact
-    cues = set(fact.link.split()) & {"left", "right", "front", "behind", "above", "under"}
+    cues = set(fact.link.split()) & _DIRECTIONS
     found = [
         at
         for at, token in enumerate(tokens[:-1])
@@ -82,3 +85,50 @@ def oriented(fact: Fact, tokens: Sequence[str]) -> Fact:
     if head(first) in before - after and head(second) in after - before and "it" not in after:
         return fact._replace(subject=fact.target, target=fact.subject)
     return fact
+
+
+def reattached(fact: Fact, stated: Sequence[Fact], tokens: Sequence[str]) -> Fact:
+    """Give one person's deed to another, if the text has it right after that other.
+
+    >>> facts = [Fact(Kind.OBJECT, "man"), Fact(Kind.RELATION, "woman", "ride", "bike")]
+    >>> reattached(facts[1], facts, "a woman beside a man riding a bike".split()).fields()
+    ('man', 'ride', 'bike')
+    """
+    if fact.kind != Kind.RELATION or not _is_person(head(fact.subject)):
+        return fact
+    action = fact.link.partition(" ")[0]
+    spoken = pairwise(token for token in tokens if token not in ("who", "that", "is", "are"))
+    doers = [singular(a) for a, b in spoken if b.endswith("ing") and verb(b) == action]
+    if len(doers) != 1 or doers[0] in (head(fact.subject), head(fact.target)):
+        return fact
+    named = (f.subject for f in stated if head(f.subject) == doers[0] and _is_person(doers[0]))
+    # "A man and a woman riding" is said of both.
+    return fact if "and" in tokens else fact._replace(subject=next(named, fact.subject))
+
+
+def _is_person(noun: str) -> bool:
+    found = wordnet.word(noun, "n")
+    return noun == "person" or bool(
+        found and wordnet.sense(found.senses[0]).topic == wordnet.PEOPLE
+    )
+
+
+def with_first_place(stated: Sequence[Fact], tokens: Sequence[str]) -> list[Fact]:
+    """Add the relation of "NOUN ... PREPOSITION NOUN" if the graph has lost it.
+
+    >>> with_first_place([], "salt left of the pepper".split())[-1].fields()
+    ('salt', 'left of', 'pepper')
+    """
+    place, opening = next(places(tokens), None), noun_phrases(tokens, 0)
+    if not place or not opening:
+        return list(stated)
+    relations = [fact for fact in stated if fact.kind == Kind.RELATION]
+    directed = any(_DIRECTIONS.intersection(fact.link.split()) for fact in relations)
+    names = {head(fact.subject): fact.subject for fact in stated if fact.kind == Kind.OBJECT}
+    ends = [names.get(noun, noun) for noun in (term(tokens[opening[-1]]), place.subject)]
+    lost = not relations or (_DIRECTIONS.intersection(place.link.split()) and not directed)
+    if not lost or ends[0] == ends[1] or "and" in tokens:
+        return list(stated)
+    kept = [fact for fact in stated if {fact.subject, fact.target} != set(ends)]
+    objects = [Fact(Kind.OBJECT, name) for name in ends]
+    return [*kept, *objects, Fact(Kind.RELATION, ends[0], place.link, ends[1])]

@@ -17,7 +17,14 @@ from sgret.parsing.meaning.counts import in_words, with_digits
 from sgret.parsing.meaning.facts import Fact, Kind, graph_facts, head, term
 from sgret.parsing.meaning.grounding import grounded
 from sgret.parsing.meaning.negation import Denials, find_denials, lacked
-from sgret.parsing.meaning.phrases import is_content, oriented, places, word_pairs
+from sgret.parsing.meaning.phrases import (
+    is_content,
+    oriented,
+    places,
+    reattached,
+    with_first_place,
+    word_pairs,
+)
 from sgret.parsing.parser import Sentence
 
 _TOKEN = re.compile(rf"\d+(?:[.:]\d+)+|\b[a-z]+-free\b|{WORD.pattern}|[,;:.!?]")
@@ -58,7 +65,10 @@ def read(sentence: Sentence) -> Reading:
     facts += [*word_pairs(asserted), *places(asserted)]
 
     stated = grounded(graph_facts(_without_cues(sentence.graph, tokens)), tokens)
-    stated = [oriented(fact, tokens) for fact in stated]
+    stated = [
+        reattached(oriented(f, tokens), stated, tokens) for f in stated if f.subject != f.target
+    ]
+    stated = stated if denied else with_first_place(stated, tokens)
     if text != sentence.text:
         spent = {term(t) for t in _TOKEN.findall(sentence.text) if t not in tokens}
         stated = [fact for fact in stated if spent.isdisjoint(fact.fields())]
