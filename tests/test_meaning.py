@@ -54,7 +54,14 @@ def test_a_sentence_gives_its_facts(facts, text, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["a no parking sign", "a do not enter sign", "a sign that says no dogs", "endless sea"]
+    "text",
+    [
+        "a no parking sign",
+        "a do not enter sign",
+        "a sign that says no dogs",
+        "endless sea",
+        "bus no 53",
+    ],
 )
 def test_names_and_quotations_deny_nothing(parser, text):
     assert not any(fact.negated for fact in read(parser.parse(text).sentences[0]).facts)

@@ -3,6 +3,7 @@
 import lap
 import numpy as np
 
+from sgret.index.postings import Ints
 from sgret.retrieval.matching import Links
 from sgret.retrieval.text_scores import Scores
 
@@ -29,20 +30,24 @@ def assign(links: Links, preference: Scores) -> Links:
 
 def _solve(links: Links) -> Links:
     """Solve each image's assignment, with `lap` because importing SciPy's solver takes 0.3 s."""
-    chosen = []
-    for group in np.split(links, np.flatnonzero(np.diff(links["image"])) + 1):
-        asked, rows = np.unique(group["asked"], return_inverse=True)
-        found, columns = np.unique(group["row"], return_inverse=True)
-        costs, places = np.zeros((len(asked), len(found))), np.full((len(asked), len(found)), -1)
-        # Whole numbers, in which the links' order of preference breaks ties. They are written
-        # last to first, so that the better of two links between the same facts stays.
-        order = np.arange(len(group))
-        cost = order - np.round(group["strength"] * _STEPS) * len(group) * len(asked)
-        costs[rows[::-1], columns[::-1]], places[rows[::-1], columns[::-1]] = (
-            cost[::-1],
-            order[::-1],
-        )
-        _, taken, _ = lap.lapjv(costs, extend_cost=True)
-        taken = places[taken >= 0, taken[taken >= 0]]
-        chosen.append(group[taken[taken >= 0]])
-    return np.concatenate(chosen)
+    _, starts, groups = np.unique(links["image"], return_index=True, return_inverse=True)
+
+    def numbered(values: Ints) -> tuple[Ints, Ints]:
+        """Number each image's distinct values from 0, and count them."""
+        keys, numbers = np.unique(groups << 40 | values, return_inverse=True)
+        counts = np.bincount(keys >> 40)
+        return numbers - (np.cumsum(counts) - counts)[groups], counts
+
+    (rows, heights), (columns, widths) = numbered(links["asked"]), numbered(links["row"])
+    # Whole numbers, in which the links' order of preference breaks ties.
+    scale = (np.bincount(groups) * heights)[groups]
+    costs = np.arange(len(links)) - starts[groups] - np.round(links["strength"] * _STEPS) * scale
+    chosen = np.zeros(len(links), bool)
+    for at, height, width in zip(
+        map(slice, starts, [*starts[1:], None]), heights, widths, strict=True
+    ):
+        table = np.zeros((height, width))
+        np.minimum.at(table, (rows[at], columns[at]), costs[at])
+        _, taken, _ = lap.lapjv(table, extend_cost=True)
+        chosen[at] = (taken[rows[at]] == columns[at]) & (table[rows[at], columns[at]] == costs[at])
+    return links[chosen]

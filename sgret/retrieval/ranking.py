@@ -16,9 +16,10 @@ from sgret.retrieval.text_scores import Scores
 CANDIDATES = 64
 _CANDIDATES_PER_HIT = 4
 _WIDENING = 8
-_MAX_WIDENED = 4096
+# Bounds time: the prefilter widens until the query's facts times its images come to this.
+_WIDEST = 80_000
 # Bounds memory: the query's facts times the images' facts that are compared at once.
-_PAIRS_AT_ONCE = 4_000_000
+_PAIRS_AT_ONCE = 40_000_000
 _INCIDENTAL = ("other_word", "other_object", "other_place")
 _CONTRADICTIONS = [(FOR + AGAINST).index(name) for name in AGAINST if name not in _INCIDENTAL]
 
@@ -64,7 +65,10 @@ def rank(
         if strict:
             enough = bool(np.count_nonzero(ranking.scores) >= hits)
         else:
-            enough = bool(sound.sum() >= max(hits, seen.sum() / 4)) or count >= _MAX_WIDENED
+            enough = (
+                bool(sound.sum() >= max(hits, seen.sum() / 4))
+                or count * _WIDENING * len(query.facts) > _WIDEST
+            )
         if enough or count >= len(tables):
             return ranking
         count *= _WIDENING

@@ -48,6 +48,7 @@ def is_english(form: str) -> bool:
     return any(_lemma(form, c) for c in WORD_CLASSES) or bool(_lemma(form.removesuffix("ly"), "a"))
 
 
+@lru_cache(maxsize=1 << 17)
 def singular(form: str) -> str:
     """Return a noun's singular. An unknown word loses a plural-like `s`.
 
@@ -57,6 +58,7 @@ def singular(form: str) -> str:
     return _lemma(form, "n") or re.sub(r"(?<=[a-z]{2}[^\Wsu\d])s$", "", form)
 
 
+@lru_cache(maxsize=1 << 17)
 def verb(form: str) -> str | None:
     """Return the infinitive, or None if `form` is no verb.
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Generator, Iterator, Sequence
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from sgret.parsing.graph import SceneGraph, Tuple, unmarked
@@ -76,7 +77,7 @@ def graph_facts(graph: SceneGraph) -> list[Fact]:
     >>> [fact.fields() for fact in facts]
     [('cart',), ('cart', 'farm'), ('ox',), ('ox', 'pull', 'cart'), ('ox', 'wood')]
     """
-    facts = [fact for fields in graph.statements() for fact in _facts(fields)]
+    facts = [fact for fields in graph.statements() for fact in _known_facts(fields)]
     absent = {fact.subject for fact in facts if fact.kind == Kind.OBJECT and fact.negated}
     settled = (f._replace(negated=True) if absent & {f.subject, f.target} else f for f in facts)
     return list(dict.fromkeys(settled))
@@ -102,6 +103,11 @@ def implied(facts: Sequence[Fact]) -> Iterator[Fact]:
                 chained = onward.subject == fact.target and onward.target != fact.subject
                 if chained and _AROUND.search(onward.link):
                     yield onward._replace(subject=fact.subject)
+
+
+@lru_cache(maxsize=1 << 17)
+def _known_facts(fields: Tuple) -> tuple[Fact, ...]:
+    return tuple(_facts(fields))
 
 
 def _facts(fields: Tuple) -> Iterator[Fact]:
@@ -140,6 +146,7 @@ def _attributes(name: str, phrase: str, negated: bool = False) -> Iterator[Fact]
         yield Fact(Kind.COUNT if part.isdigit() else Kind.ATTRIBUTE, name, term(part), "", negated)
 
 
+@lru_cache(maxsize=1 << 17)
 def term(word: str) -> str:
     """Return the form in which a lone word is stored."""
     return _MATERIALS.get(word) or singular(word)

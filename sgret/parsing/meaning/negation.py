@@ -56,6 +56,8 @@ def find_denials(tokens: Sequence[str], negative_concepts: Set[str] = frozenset(
         after = tokens[at + 1] if at + 1 < len(tokens) else ""
         if at in found.scope or _QUOTING.intersection(tokens[max(at - 2, 0) : at]):
             continue
+        if token == "no" and (after == "." or after.isdigit()):  # "Bus no. 53"
+            continue
         things: list[int] = []
         links: list[int] = []
         if token in _NOT or (token, after) == ("no", "longer"):
