@@ -7,12 +7,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from huggingface_hub import hf_hub_download
 
 from sgret import Searcher, build_index
 from sgret.errors import ModelError, SourceError, StorageError
 from sgret.index import store
-from sgret.index.encoder import REPOSITORY
+from sgret.index.encoder import Encoder
 from sgret.parsing.model import Model
 
 PETS = {"a.jpg": ["a cat on a table", "black cat"], "b.jpg": ["a dog on a couch"]}
@@ -73,6 +72,12 @@ def test_a_description_that_fails_to_parse_is_reported_and_found_by_its_words(wr
     with Searcher.open(folder) as searcher:
         (hit,) = searcher.search("Кошка")
     assert (hit.image, hit.matches[0].description) == ("c.jpg", "кошка на столе")
+
+
+def test_an_index_with_no_words_at_all_answers_nothing(searcher_of):
+    searcher = searcher_of({"a.jpg": ["..."]})
+
+    assert searcher.search("cat") == searcher.search("cat", scorer="paper") == []
 
 
 def test_pictures_are_found_in_their_folder_and_remembered(write_source, folder, tmp_path):
@@ -210,9 +215,7 @@ def test_another_format_or_model_is_refused(demo_index, folder, change, error, m
 def test_an_encoder_folder_is_remembered_and_needs_no_hub(
     sgret, write_source, tmp_path, monkeypatch
 ):
-    (tmp_path / "encoder" / "onnx").mkdir(parents=True)
-    for name in ("onnx/model_quantized.onnx", "tokenizer.json"):
-        shutil.copyfile(hf_hub_download(REPOSITORY, name), tmp_path / "encoder" / name)
+    shutil.copytree(Encoder().folder, tmp_path / "encoder")
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
 

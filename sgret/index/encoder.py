@@ -14,6 +14,7 @@ from sgret.errors import ModelError
 from sgret.parsing.model import cores
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 DIMENSIONS = 384
 FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 _MAX_TOKENS = 512
@@ -68,12 +69,12 @@ class Encoder:
 def _fetch(name: str) -> Path:
     import huggingface_hub
 
-    cached = huggingface_hub.try_to_load_from_cache(REPOSITORY, name)
+    cached = huggingface_hub.try_to_load_from_cache(REPOSITORY, name, revision=_REVISION)
     if isinstance(cached, str):
         return Path(cached)
     logging.getLogger(__name__).info("Fetching %s of the text encoder, %s.", name, REPOSITORY)
     try:
-        return Path(huggingface_hub.hf_hub_download(REPOSITORY, name))
+        return Path(huggingface_hub.hf_hub_download(REPOSITORY, name, revision=_REVISION))
     except Exception as error:  # The hub's errors and its HTTP client's share no base class.
         raise ModelError(
             f"Cannot fetch the text encoder {REPOSITORY} ({type(error).__name__}). Connect to "

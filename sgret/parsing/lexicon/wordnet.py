@@ -12,6 +12,7 @@ WORD_CLASSES: tuple[WordClass, ...] = ("n", "v", "a")
 
 # Topics of senses.
 ANIMALS, PEOPLE, FOODS_AND_PLANTS = 5, 18, {13, 20}
+_ADJECTIVES, _VERBS = 0, range(29, 44)
 
 _LOCK = threading.Lock()
 
@@ -62,9 +63,8 @@ def sense(number: int) -> Sense:
     """Return a sense with all that it is a kind of. An adjective shares its head's opposites."""
     topic, *links = _row("SELECT topic, parents, opposites FROM senses WHERE id = ?", number)
     parents, opposites = (frozenset(map(int, numbers.split())) for numbers in links)
-    # WordNet's verbs have a loop, which their parents alone do not follow.
-    if topic >= 29 and topic != 44:
+    if topic in _VERBS:  # Parents only: higher verbs are too vague, and have a loop.
         return Sense(topic, parents, opposites)
     above = [sense(parent) for parent in parents]
-    inherited = (parent.opposites for parent in above if topic == 0)
+    inherited = (parent.opposites for parent in above if topic == _ADJECTIVES)
     return Sense(topic, parents.union(*(s.ancestors for s in above)), opposites.union(*inherited))
