@@ -9,13 +9,14 @@ if TYPE_CHECKING:
     from sgret.parsing.graph import SceneGraph
     from sgret.parsing.parser import Parser
     from sgret.retrieval.hits import Hit
-    from sgret.retrieval.searcher import Options, Searcher
+    from sgret.retrieval.options import Options
+    from sgret.retrieval.searcher import Searcher
 
 __all__ = ["Hit", "Options", "Parser", "SceneGraph", "Searcher", "SgretError", "build_index"]
 
 _MODULES = {
     "Hit": "retrieval.hits",
-    "Options": "retrieval.searcher",
+    "Options": "retrieval.options",
     "Parser": "parsing.parser",
     "SceneGraph": "parsing.graph",
     "Searcher": "retrieval.searcher",

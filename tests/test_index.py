@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from sgret import Searcher, build_index
-from sgret.errors import ModelError, SourceError, StorageError
+from sgret.errors import InputError, ModelError, SourceError, StorageError
 from sgret.index import store
 from sgret.index.encoder import Encoder
 from sgret.parsing.model import Model
@@ -91,13 +91,17 @@ def test_pictures_are_found_in_their_folder_and_remembered(write_source, folder,
     assert paths == {"a.jpg": tmp_path / "pictures" / "a.jpg", "b.jpg": None}
 
 
-def test_different_pictures_with_one_name_both_stay(write_source, folder):
+@pytest.mark.parametrize("pictures", [("home", "zoo"), ("home",)])
+def test_another_sources_image_of_the_same_name_replaces_nothing(write_source, folder, pictures):
     for album, caption in (("home", "a cat"), ("zoo", "a zebra")):
         source = write_source({"1.jpg": [caption]}, f"{album}/captions.jsonl")
-        source.with_name("1.jpg").write_text(album)
+        if album in pictures:
+            source.with_name("1.jpg").write_text(album)
         report = build_index(source, folder)
 
     assert (report.added, report.total_images) == (1, 2)
+    with Searcher.open(folder) as searcher, pytest.raises(InputError, match="Several images"):
+        searcher.like("1.jpg")
 
 
 @pytest.mark.parametrize("name", ["notes.txt", "index.sqlite"])

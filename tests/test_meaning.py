@@ -47,6 +47,12 @@ def facts(parser):
         ("a cart pulled by a horse", {("horse", "pull", "cart")}),
         ("the plate is left of the knife", {("plate", "at the left of", "knife")}),
         ("guy on a bike", {("guy", "on", "bike")}),
+        ("truck towing car", {("truck", "tow", "car")}),
+        ("salt left of the pepper", {("salt", "left of", "pepper")}),
+        ("nobody is on the pier", {("no person",)}),
+        ("the girl isnt smiling", {("girl", "not smiling")}),
+        ("man w/o hat", {("man",), ("no hat",)}),
+        ("fruit except bananas", {("no banana",)}),
     ],
 )
 def test_a_sentence_gives_its_facts(facts, text, expected):
@@ -67,7 +73,13 @@ def test_names_and_quotations_deny_nothing(parser, text):
     assert not any(fact.negated for fact in read(parser.parse(text).sentences[0]).facts)
 
 
-@pytest.mark.parametrize("text", ["a pair of scissors", "a 5 year old boy", "a couple on a bench"])
+def test_denying_a_red_hat_does_not_deny_every_hat(facts):
+    assert facts("man not wearing a red hat") == {("man",), ("hat", "not red")}
+
+
+@pytest.mark.parametrize(
+    "text", ["a pair of scissors", "a 5 year old boy", "a couple on a bench", "more than two boats"]
+)
 def test_a_number_that_counts_nothing_is_no_count(parser, text):
     assert Kind.COUNT not in {fact.kind for fact in read(parser.parse(text).sentences[0]).facts}
 
@@ -114,6 +126,23 @@ def test_synonyms_and_kinds_match(pair):
 @pytest.mark.parametrize("pair", ["man person", "guitar violin", "riding bike", "a320 a380"])
 def test_broader_and_merely_related_words_do_not_match(pair):
     assert similarity(*pair.split(), cosine=0.9) < MATCH
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        "cat guy",
+        "bird kite",
+        "animal game",
+        "animal bat",
+        "person black",
+        "car tank",
+        "dog hot dog",
+        "bear teddy bear",
+    ],
+)
+def test_rare_senses_and_idioms_do_not_match(pair):
+    assert similarity(*pair.split(maxsplit=1), cosine=0.6) < MATCH
 
 
 @pytest.mark.parametrize(

@@ -58,6 +58,9 @@ def test_ties_break_by_name(searcher_of, scorer):
         ("man wearing hat", ["a man in a park"], ["a man not wearing a hat"]),
         ("two dogs", ["a pair of dogs"], ["three dogs"]),
         ("a pair of dogs", ["2 dogs"], ["three dogs"]),
+        ("a single dog", ["a dog in a yard"], ["a single horse"]),
+        ("one giraffe", ["a giraffe by a fence"], ["two giraffes"]),
+        ("dog", ["a dog in a yard"], ["a hot dog with mustard"]),
         ("CAFE", ["people outside a café"], ["people outside a bank"]),
         ("girafe", ["a giraffe in a zoo"], ["a zebra in a zoo"]),
         (
@@ -147,6 +150,14 @@ def test_strict_search_honours_negation_on_both_sides(searcher_of):
     assert names(searcher.search("man without a hat", strict=True)) == ["bare"]
 
 
+def test_strict_search_requires_a_lone_word_and_refuses_alternatives(searcher_of):
+    searcher = searcher_of({"red": ["a red bus"], "blue": ["a blue bus"]})
+
+    assert names(searcher.search("red", strict=True)) == ["red"]
+    with pytest.raises(InputError, match='no "or"'):
+        searcher.search("bus or train", strict=True)
+
+
 def test_the_prefilter_looks_past_many_near_misses(searcher_of):
     images = {f"{n}": ["a lamp below a table"] for n in range(600)}
     searcher = searcher_of(images | {"right": ["an old oak table stands under a small lamp"]})
@@ -181,6 +192,17 @@ def test_only_words_that_are_neither_english_nor_indexed_are_corrected(searcher_
     answers = searcher.answers(["two hosres", "a house", "zorbly", "photos of a farm"], Options())
 
     assert [answer.corrected for answer in answers] == ["two horses", None, None, "a farm"]
+
+
+def test_typos_go_to_the_likely_word_and_short_unknown_words_stay(searcher_of):
+    images = {f"{n}": ["broccoli, an elephant, an airplane and a vase"] for n in range(20)}
+    searcher = searcher_of(images | {"typo": ["elegant brocoli"]})
+    queries = ["brocoli", "elefant", "elephent", "airplain", "vape"]
+
+    mended = [answer.corrected for answer in searcher.answers(queries, Options())]
+
+    assert mended == ["broccoli", "elephant", "elephant", "airplane", None]
+    assert next(searcher.answers(["brocoli"], Options(verbatim=True))).hits[0].image == "typo"
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,8 @@ def bench(
         require("bench", "matplotlib")
         if curve.suffix.lower() not in _PICTURE_ENDINGS:
             raise InputError(f"--curve needs a name that ends in {', '.join(_PICTURE_ENDINGS)}.")
+    if trec and trec.is_file():
+        raise InputError(f"--trec needs a folder, and {trec} is a file.")
     parser = Parser(use_amr=not no_amr)
     with progress_bar() as progress:
         if suite == "retrieval":

@@ -31,19 +31,20 @@ def query(
     ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Only images with every fact.")] = False,
     exhaustive: Annotated[bool, typer.Option("--exhaustive", help="Skip the prefilter.")] = False,
+    verbatim: Annotated[bool, typer.Option("--verbatim", help="Mend no typos.")] = False,
     as_json: AsJson = False,
     encoder: EncoderFolder = None,
 ) -> None:
     """List the images that best match TEXT, and why."""
-    from sgret.parsing.text import MAX_QUERY_CHARACTERS, check
     from sgret.retrieval.graph_query import read_graph_query
-    from sgret.retrieval.searcher import Options, Searcher
+    from sgret.retrieval.options import Options
+    from sgret.retrieval.searcher import Searcher
 
     def accept(line: str) -> "str | SceneGraph":
-        check(line, "query", MAX_QUERY_CHARACTERS)
+        options.check(line)
         return read_graph_query(line) if graph else line
 
-    options = Options(top, scorer, strict, exhaustive)
+    options = Options(top, scorer, strict, exhaustive, verbatim)
     if like is not None and (text or file or graph):
         raise InputError("--like takes the place of a text, --file and --graph. Give only one.")
     lines = inputs(text, file, accept) if like is None else []

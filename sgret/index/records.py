@@ -39,8 +39,10 @@ def read_record(db: sqlite3.Connection, image_id: int) -> Record:
 
 
 def read_records(db: sqlite3.Connection, name: str | None = None) -> dict[int, Record]:
-    """Return the stored images by id: all of them, or those with this name."""
-    where, values = ("", []) if name is None else ("WHERE name = ?", [name])
+    """Return the stored images by id: all of them, or those with this name or path."""
+    where, values = (
+        ("", []) if name is None else ("WHERE name = ? OR path = ?", [name, os.fsencode(name)])
+    )
     ids = db.execute(f"SELECT id FROM images {where} ORDER BY id", values).fetchall()
     return {image_id: read_record(db, image_id) for (image_id,) in ids}
 
@@ -65,13 +67,20 @@ def write_record(db: sqlite3.Connection, image_id: int, record: Record) -> None:
 def same_image(image: Image, source: Path, namesakes: Sequence[tuple[int, Record]]) -> int | None:
     """Return the id of the stored image that `image` is a new version of, if any.
 
-    That is the one of its name, unless another source gave that name to a different picture.
+    That is the one of its name, unless that came from another source and has a picture which
+    is not this image's.
     """
     for image_id, stored in namesakes:
         if stored.source == source or stored.image.path == image.path:
             return image_id
     for image_id, stored in namesakes:
         old, new = stored.image.path, image.path
-        if not (old and new and exists(old) and exists(new)) or filecmp.cmp(old, new, False):
+        if not (old and exists(old)):
+            return image_id
+        if (
+            filecmp.cmp(old, new, False)
+            if new and exists(new)
+            else stored.source.parent == source.parent
+        ):
             return image_id
     return None

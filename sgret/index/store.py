@@ -47,6 +47,8 @@ def storage_errors(folder: Path) -> Iterator[None]:
     except (OSError, sqlite3.OperationalError) as error:
         cause = getattr(error, "strerror", None) or error
         raise StorageError(f"Cannot use the index in {folder}: {cause}.") from error
+    except sqlite3.ProgrammingError as error:
+        raise StorageError(f"The index in {folder} has been closed.") from error
     except sqlite3.DatabaseError as error:
         raise StorageError(
             f"{folder / _DATABASE} is damaged or not an index ({error}). "

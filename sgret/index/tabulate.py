@@ -14,7 +14,7 @@ from sgret.index.postings import Postings
 from sgret.index.tables import FACT, Tables, tuple_key, word_key
 from sgret.parsing.graph import unmarked
 from sgret.parsing.lexicon.lemmas import lemma_tuples
-from sgret.parsing.meaning.facts import Fact, Kind, implied
+from sgret.parsing.meaning.facts import Fact, Kind
 from sgret.parsing.meaning.reading import Reading, read
 from sgret.parsing.parser import Sentence
 
@@ -96,7 +96,7 @@ def _fact_rows(
     listed = [
         (fact, sentence, mention(part, fact, fact.subject), mention(part, fact, fact.target))
         for sentence, (part, reading) in enumerate(zip(parts, readings, strict=True))
-        for fact in dict.fromkeys((*reading.facts, *implied(reading.facts)))
+        for fact in dict.fromkeys((*reading.facts, *reading.implied))
     ]
     entities = [*resolve(list(mentions)), -1]
     for fact, sentence, subject, target in listed:

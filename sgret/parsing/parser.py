@@ -77,10 +77,10 @@ class Parser:
         return split(text, self._fits)
 
     def parse_sentences(
-        self, texts: Sequence[str], progress: Progress = silent
+        self, texts: Sequence[str], progress: Progress = silent, per_core: int = _SENTENCES_PER_CORE
     ) -> Iterator[list[Sentence]]:
-        """Parse what `split` returned, in order, and yield a few seconds' worth at a time."""
-        step = _SENTENCES_PER_CORE * cores()
+        """Parse what `split` returned, in order, and yield `per_core` for each core at a time."""
+        step = per_core * cores()
         progress("Parsing", 0, len(texts))
         for start in range(0, len(texts), step):
             batch = {text: normalise(text) for text in texts[start : start + step]}

@@ -12,6 +12,7 @@ MAX_QUERY_CHARACTERS = 10_000
 MAX_DESCRIPTION_CHARACTERS = 100_000
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_SHORTHAND = re.compile(r"\b(?:(is|are|was|were|do|does|did|has|have)nt\b|w/o\b|w/(?= ))")
 # Where to cut a sentence that is too long, best place first.
 _BREAKS = [
     re.compile(pattern)
@@ -39,13 +40,20 @@ def check(text: str, what: str, limit: int) -> None:
 def fold(text: str) -> str:
     """Remove what never changes the meaning: case, accents, spacing and the closing stop.
 
+    "Isnt" and "w/o" are spelt out.
+
     >>> fold("  A Café’s  DOOR. ")
     "a cafe's door"
     """
     if not text.isascii():
         letters = unicodedata.normalize("NFKD", text.replace("’", "'").replace("´", "'"))
         text = "".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf"))
-    return " ".join(_CONTROLS.sub(" ", text).casefold().split()).strip(" .!")
+    text = _SHORTHAND.sub(_spelt_out, _CONTROLS.sub(" ", text).casefold())
+    return " ".join(text.split()).strip(" .!")
+
+
+def _spelt_out(found: re.Match[str]) -> str:
+    return f"{found[1]}n't" if found[1] else "without" if found[0] == "w/o" else "with"
 
 
 def normalise(text: str) -> str:

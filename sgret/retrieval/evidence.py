@@ -73,8 +73,7 @@ class Examiner:
         groups = np.minimum(query.kinds, Kind.OBJECT)
         self._shares = query.weights / np.bincount(groups, query.weights)[groups]
         self._stated = query.kinds >= Kind.OBJECT
-        asked = self._stated if self._stated.any() else query.kinds == Kind.WORD
-        self._required = asked & ~self._negated
+        self._required = [at for at in query.shown() if not query.facts[at].negated]
 
     def examine(self, images: Ints) -> Evidence:
         """Return the evidence on `images`. An image's row does not depend on the others."""

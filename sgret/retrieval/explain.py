@@ -1,16 +1,16 @@
 """Why an image is a hit, under either scorer."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from sgret.index.images import Image, exists
 from sgret.index.records import Record
-from sgret.index.tables import Tables, stem
+from sgret.index.tables import Tables
 from sgret.index.tabulate import parts_of
 from sgret.parsing.graph import Tuple
-from sgret.parsing.lexicon.lemmas import lemma_tuples, phrase_lemma
+from sgret.parsing.lexicon.lemmas import lemma_tuples
 from sgret.parsing.meaning.facts import Fact, Kind
 from sgret.parsing.parser import Sentence
 from sgret.retrieval.evidence import Evidence
@@ -40,12 +40,6 @@ def paper_hit(
     return Hit(image.name, score, _path(image), tuple(matches), tuple(missing))
 
 
-def shown_facts(query: Query) -> list[int]:
-    """Return the places of the graph's facts, and of the words that are in none of them."""
-    stated = [at for at, fact in enumerate(query.facts) if fact.kind >= Kind.OBJECT]
-    return stated + _further_words(query, stated, range(len(query.facts)))
-
-
 def default_hit(
     query: Query, tables: Tables, evidence: Evidence, place: int, image: Image, score: float
 ) -> Hit:
@@ -73,13 +67,11 @@ def default_hit(
     matched = {int(link["asked"]): link for link in matches if link["strength"] >= MATCH}
     close = {int(link["asked"]): link for link in matches if link["strength"] < MATCH}
     opposed = {int(link["asked"]): link for link in conflicts[np.argsort(conflicts["strength"])]}
-    shown = shown_facts(query)
+    shown = query.shown()
     stated = [at for at in shown if at in matched and query.facts[at].kind >= Kind.OBJECT]
     unmatched = [at for at in shown if at not in matched]
     absent = [at for at in unmatched if query.facts[at].negated and at not in opposed]
-    reasons = [
-        reason(matched[at]) for at in stated + _further_words(query, stated, sorted(matched))
-    ]
+    reasons = [reason(matched[at]) for at in stated + query.further_words(stated, sorted(matched))]
     return Hit(
         image.name,
         score,
@@ -97,16 +89,6 @@ def _nearest(query: Query, tables: Tables, number: int, image: Image) -> str:
     rows = np.arange(*tables.sentence_starts[number : number + 2])
     best = rows[np.argmax(tables.sentence_vectors.reconstruct_batch(rows) @ query.vector)]
     return str(image.descriptions[tables.sentence_descriptions[best]].text)
-
-
-def _further_words(query: Query, stated: Iterable[int], places: Iterable[int]) -> list[int]:
-    def roots(word: str) -> set[str]:
-        return {stem(word), phrase_lemma(word)}
-
-    words = (word for at in stated for field in query.facts[at].fields() for word in field.split())
-    covered = set[str]().union(*map(roots, words))
-    facts = ((at, query.facts[at]) for at in places)
-    return [at for at, f in facts if f.kind == Kind.WORD and covered.isdisjoint(roots(f.subject))]
 
 
 def _path(image: Image) -> Path | None:

@@ -12,8 +12,9 @@ from sgret.index.tables import Tables, spans
 from sgret.parsing.graph import unmarked
 from sgret.parsing.meaning.facts import Fact, Kind
 from sgret.retrieval.predicates import is_action, predicate_similarity
+from sgret.retrieval.profiles import listed_with
 from sgret.retrieval.query import Query
-from sgret.retrieval.similarity import MATCH, NEAR, listed_with, similarity
+from sgret.retrieval.similarity import MATCH, NEAR, similarity
 from sgret.retrieval.text_scores import Scores
 
 

@@ -58,7 +58,7 @@ _OPPOSITES = {("above", "under"), ("on", "under"), ("front", "behind"), ("left",
 _OPPOSITES |= {("in", "outside"), ("in", "under"), ("up", "down"), ("to", "from")}
 _OPPOSITES |= {("near", "far"), ("on", "off"), ("with", "far"), ("on", "far"), ("in", "far")}
 _UNLIKE = {("on", "near"), ("in", "near"), ("above", "near"), ("under", "near")}
-_MUTUAL = word_set("touch meet face marry join play talk dance")
+_MUTUAL = word_set("touch meet marry join play talk dance")
 _PLACING = word_set("place position locate situate set")
 _WORN = ("wear", "dress")
 

@@ -1,7 +1,7 @@
 """A query as the rankers need it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sgret.index.encoder import Floats
 from sgret.index.tables import Tables, stem
 from sgret.parsing.graph import SceneGraph, Tuple
-from sgret.parsing.lexicon.lemmas import lemma_tuples
+from sgret.parsing.lexicon.lemmas import lemma_tuples, phrase_lemma
 from sgret.parsing.meaning.facts import Fact, Kind
 from sgret.parsing.meaning.reading import Reading
 
@@ -28,6 +28,21 @@ class Query:
     weights: NDArray[np.float64]
     vector: Floats
     term_vectors: dict[str, Floats]
+
+    def shown(self) -> list[int]:
+        """Return the places of the graph's facts, and of the words that are in none of them."""
+        stated = [at for at, fact in enumerate(self.facts) if fact.kind >= Kind.OBJECT]
+        return stated + self.further_words(stated, range(len(self.facts)))
+
+    def further_words(self, stated: Iterable[int], places: Iterable[int]) -> list[int]:
+        """Return those `places` that are words, and in none of the `stated` facts."""
+
+        def roots(words: str) -> set[str]:
+            return {root for word in words.split() for root in (stem(word), phrase_lemma(word))}
+
+        covered = roots(" ".join(field for at in stated for field in self.facts[at].fields()))
+        words = (at for at in places if self.kinds[at] == Kind.WORD)
+        return [at for at in words if covered.isdisjoint(roots(self.facts[at].subject))]
 
 
 def rarity(tables: Tables, key: str) -> float:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self, get_args
+from typing import Self
 
 import numpy as np
 
@@ -26,27 +26,12 @@ from sgret.retrieval import explain
 from sgret.retrieval.candidates import top as best_of
 from sgret.retrieval.graph_query import folded
 from sgret.retrieval.hits import Answer, Hit
+from sgret.retrieval.options import Options
 from sgret.retrieval.paper import paper_scores
 from sgret.retrieval.query import prepare
 from sgret.retrieval.ranking import rank
 from sgret.retrieval.spelling import correct
 from sgret.retrieval.text_scores import Scores
-
-
-@dataclass(frozen=True, slots=True)
-class Options:
-    """How many hits to return, by which scorer, and from which images."""
-
-    top: int = 10
-    scorer: Scorer = "default"
-    strict: bool = False  # Only images that have every fact.
-    exhaustive: bool = False  # Skip the prefilter.
-
-    def __post_init__(self) -> None:
-        if self.top < 1:
-            raise InputError(f"The number of hits must be at least 1, not {self.top}.")
-        if self.scorer not in get_args(Scorer):
-            raise InputError(f"No scorer is named {self.scorer!r}. Use 'default' or 'paper'.")
 
 
 class Searcher:
@@ -85,10 +70,12 @@ class Searcher:
 
     def answers(self, queries: Sequence[str | SceneGraph], options: Options) -> Iterator[Answer]:
         """Answer queries in order. Their texts are parsed in batches."""
+        if isinstance(queries, str) or not all(isinstance(q, str | SceneGraph) for q in queries):
+            raise TypeError("A query is a str or a SceneGraph, and `answers` takes a list of them.")
         texts = [query for query in queries if isinstance(query, str)]
         for text in texts:
-            check(text, "query", MAX_QUERY_CHARACTERS)
-        if options.scorer != "paper":
+            options.check(text)
+        if options.scorer != "paper" and not options.verbatim:
             tables = self._reader.tables()
             texts = [correct(text, tables) for text in texts]
         parses = self._parser.parse_all(texts) if texts else iter(())
@@ -123,7 +110,10 @@ class Searcher:
             found = read_records(db, name)
         if not found:
             raise InputError(f"The index has no image named {name!r}.")
-        image_id = min(found)
+        if len(found) > 1:
+            paths = " or ".join(str(record.image.path) for record in found.values())
+            raise InputError(f"Several images are named {name!r}. Give one's path: {paths}")
+        (image_id,) = found
         parse = Parse(name, tuple(self._parses(tables, [found[image_id]]).values()))
         return self._answer(tables, parse, options, tables.image_ids == image_id)
 
@@ -147,9 +137,7 @@ class Searcher:
             explain.default_hit(query, tables, *ranking.evidence_on(at), record.image, score)
             for at, record, score in self._best(tables, ranking.scores, options, skip)
         ]
-        return Answer(
-            hits, graph, tuple(query.facts[at].shown() for at in explain.shown_facts(query))
-        )
+        return Answer(hits, graph, tuple(query.facts[at].shown() for at in query.shown()))
 
     def _by_paper(
         self, tables: Tables, graph: SceneGraph, options: Options, skip: np.ndarray | None

@@ -6,48 +6,55 @@ from sgret.index.tables import Tables, stem
 from sgret.parsing.lexicon.lemmas import is_english, singular
 from sgret.parsing.text import fold
 
-_MIN_LETTERS = 3
-_TWO_EDITS_FROM = 9
+_MIN_LETTERS, _SHORT, _TWO_EDITS_FROM = 3, 4, 7
+# Descriptions have typos too: a word in so few images gives way to a neighbour this much commoner.
+_RARE, _COMMONER = 3, 15
 _REQUEST = re.compile(
-    r"\s*(?:(?:show me|find me|find|search for|any|all|some|an?) )*"
-    r"(?:photo|photograph|picture|pic|image)s? of (?=\w)",
+    r"\s*(?:(?:show me|find me|search for) )?"
+    r"(?:(?:(?:find|any|all|some|an?) )*(?:photo|photograph|picture|pic|image)s? of )?(?=\w)",
     re.IGNORECASE,
 )
 
 
 def correct(text: str, tables: Tables) -> str:
-    """Drop a leading "photos of", and mend each word that is neither English nor indexed.
-
-    Such a word becomes the nearest indexed one. That may be one edit away, or two if the word is
-    long. Of several, the commonest is taken.
-    """
-
-    def frequency(word: str) -> int:
-        return len(tables.words.get(stem(singular(word)))[0])
-
-    def mend(found: re.Match[str]) -> str:
-        word = fold(found[0])
-        if len(word) < _MIN_LETTERS or not word.isascii() or is_english(word) or frequency(word):
-            return found[0]
-        from rapidfuzz import process
-        from rapidfuzz.distance import OSA
-
-        options = [
-            (edits + (word[0] != term[0]), -frequency(term), term + ending)
-            for base, ending in dict.fromkeys(
-                [(word, ""), (singular(word), word[len(singular(word)) :])]
-            )
-            for term, edits, _ in process.extract(
-                base,
-                tables.terms,
-                scorer=OSA.distance,
-                score_cutoff=1 + (len(word) >= _TWO_EDITS_FROM),
-                limit=None,
-            )
-            if term.isalpha() and frequency(term) and (len(word) > 4 or word[0] == term[0])
-        ]
-        return min(options)[2] if options else found[0]
-
-    if request := _REQUEST.match(text):
+    """Drop a leading "show me" or "photos of", and mend words that are not English."""
+    if (request := _REQUEST.match(text)) and request[0].strip():
         text = text[request.end() :]
-    return re.sub(r"(?<![\w'’-])[^\W\d_]+(?![\w'’-])", mend, text)
+    words = r"(?<![\w'’-])[^\W\d_]+(?![\w'’-])"
+    return re.sub(words, lambda found: _mended(fold(found[0]), tables) or found[0], text)
+
+
+def _mended(word: str, tables: Tables) -> str | None:
+    """Return the nearest indexed word, and of several the commonest; None to leave `word` be."""
+    if len(word) < _MIN_LETTERS or not (word.isascii() and word.isalpha()) or is_english(word):
+        return None
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    def frequency(term: str) -> int:
+        return len(tables.words.get(stem(term))[0]) if term in tables.term_ids else 0
+
+    base = singular(word)
+    if (own := frequency(base)) > _RARE or (own and len(word) <= _SHORT):
+        return None
+    options = [
+        (edits + (form[0] != term[0]), -frequency(term), term + word[len(form) :])
+        for form in {word, base}
+        for term, edits, _ in process.extract(
+            form,
+            tables.terms,
+            scorer=OSA.distance,
+            processor=lambda spelling: spelling.replace("ph", "f"),
+            score_cutoff=1 + (len(word) >= _TWO_EDITS_FROM and not own),
+            limit=None,
+        )
+        if term.isalpha() and frequency(term) > _COMMONER * own and _plausible(form, term, edits)
+    ]
+    return min(options)[2] if options else None
+
+
+def _plausible(typed: str, meant: str, edits: int) -> bool:
+    """Most short words are one letter from another, so "vape" is no slip for "vase"."""
+    if len(typed) <= _SHORT:
+        return typed[0] == meant[0] and set(typed) <= set(meant)
+    return edits < 2 or (typed[0] == meant[0] and len(set(typed) ^ set(meant)) <= 2)

@@ -18,8 +18,9 @@ _SENSE_KEY_CLASS = {"1": "n", "2": "v", "3": "a", "5": "a"}
 _VISIBLE = {3, 5, 6, 8, 13, 14, 15, 17, 18, 19, 20, 27}
 _SIGNS = 10
 _MAX_SENSES = 6
+_USUAL_SHARE, _WELL_ATTESTED = 0.3, 5
 _SCHEMA = """
-CREATE TABLE words (word, class, count, senses, PRIMARY KEY (word, class)) WITHOUT ROWID;
+CREATE TABLE words (word, class, count, senses, usual, PRIMARY KEY (word, class)) WITHOUT ROWID;
 CREATE TABLE irregular (form, class, lemmas, PRIMARY KEY (form, class)) WITHOUT ROWID;
 CREATE TABLE senses (id INTEGER PRIMARY KEY, topic, parents, opposites);
 """
@@ -30,14 +31,24 @@ def _rows(path: Path) -> Iterator[list[str]]:
     return (line.partition("|")[0].split() for line in lines if not line.startswith(" "))
 
 
+def _ordered(counts: list[int], visible: list[bool]) -> tuple[list[int], int]:
+    """Return the order of a word's senses, usual and visible first, and how many are usual."""
+    usual = {0, *(at for at, count in enumerate(counts) if count > _USUAL_SHARE * max(counts))}
+    if max(counts) < _WELL_ATTESTED and True in visible:
+        usual.add(visible.index(True))
+    return sorted(range(len(counts)), key=lambda at: (at not in usual, not visible[at])), len(usual)
+
+
 def build(wordnet: Path, out: Path) -> None:
     """Write words with their commonest senses, irregular forms, and the links between senses."""
     synsets = {(c, r[0]): r for c, name in _FILES.items() for r in _rows(wordnet / f"data.{name}")}
     ids = {key: number for number, key in enumerate(synsets)}
     counts: Counter[tuple[str, str]] = Counter()
-    for key, _, count in _rows(wordnet / "cntlist.rev"):
+    tagged: Counter[tuple[str, str, int]] = Counter()
+    for key, number, count in _rows(wordnet / "cntlist.rev"):
         word, _, rest = key.partition("%")
         counts[word, _SENSE_KEY_CLASS.get(rest[0], "")] += int(count)
+        tagged[word, _SENSE_KEY_CLASS.get(rest[0], ""), int(number) - 1] += int(count)
 
     def linked(word_class: str, row: list[str], *symbols: str) -> str:
         start = 5 + 2 * int(row[3], 16)
@@ -54,12 +65,16 @@ def build(wordnet: Path, out: Path) -> None:
         for word_class, name in _FILES.items():
             for row in _rows(wordnet / f"index.{name}"):
                 keys = [(word_class, offset) for offset in row[-int(row[2]) :]]
-                keys.sort(key=lambda key: int(synsets[key][1]) not in _VISIBLE)
-                compound = int(synsets[keys[0]][1]) in _VISIBLE | {_SIGNS}
+                topics = [int(synsets[key][1]) for key in keys]
+                order, usual = _ordered(
+                    [tagged[row[0], word_class, at] for at in range(len(keys))],
+                    [topic in _VISIBLE for topic in topics],
+                )
+                compound = topics[order[0]] in _VISIBLE | {_SIGNS}
                 if re.fullmatch("[a-z]+(_[a-z]+)?" if compound else "[a-z]+", row[0]):
-                    senses = " ".join(str(ids[key]) for key in keys[:_MAX_SENSES])
-                    word_row = row[0].replace("_", " "), word_class, counts[row[0], word_class]
-                    db.execute("INSERT INTO words VALUES (?, ?, ?, ?)", (*word_row, senses))
+                    senses = " ".join(str(ids[keys[at]]) for at in order[:_MAX_SENSES])
+                    entry = row[0].replace("_", " "), word_class, counts[row[0], word_class]
+                    db.execute("INSERT INTO words VALUES (?, ?, ?, ?, ?)", (*entry, senses, usual))
             db.executemany(
                 "INSERT OR IGNORE INTO irregular VALUES (?, ?, ?)",
                 ((r[0], word_class, " ".join(r[1:])) for r in _rows(wordnet / f"{name}.exc")),

@@ -11,7 +11,7 @@ WordClass = Literal["n", "v", "a"]
 WORD_CLASSES: tuple[WordClass, ...] = ("n", "v", "a")
 
 # Topics of senses.
-ANIMALS, PEOPLE, FOODS_AND_PLANTS = 5, 18, {13, 20}
+ANIMALS, ARTIFACTS, PEOPLE, FOODS_AND_PLANTS = 5, 6, 18, {13, 20}
 _ADJECTIVES, _VERBS = 0, range(29, 44)
 
 _LOCK = threading.Lock()
@@ -20,7 +20,12 @@ _LOCK = threading.Lock()
 @dataclass(frozen=True, slots=True)
 class Word:
     count: int  # How often it occurs in WordNet's tagged corpus.
-    senses: tuple[int, ...]  # Things that a picture can show first, then by frequency.
+    senses: tuple[int, ...]  # The usual ones first, and of those, what a picture can show.
+    usual: tuple[int, ...]
+
+    def topic(self) -> int:
+        """Return the topic of the first sense."""
+        return sense(self.senses[0]).topic
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +49,11 @@ def _row(query: str, *values: object) -> Any:
 @lru_cache(maxsize=1 << 17)
 def word(lemma: str, word_class: WordClass) -> Word | None:
     """Return a dictionary form's entry, or None if it has none in this class."""
-    row = _row("SELECT count, senses FROM words WHERE word = ? AND class = ?", lemma, word_class)
-    return Word(row[0], tuple(map(int, row[1].split()))) if row else None
+    query = "SELECT count, senses, usual FROM words WHERE word = ? AND class = ?"
+    if not (row := _row(query, lemma, word_class)):
+        return None
+    senses = tuple(map(int, row[1].split()))
+    return Word(row[0], senses, senses[: row[2]])
 
 
 def irregular(form: str, word_class: WordClass) -> list[str]:

@@ -1,68 +1,58 @@
-"""Numbers, however they are written."""
+"""Which object each number counts."""
 
-import re
+from collections.abc import Iterator, Sequence
 
-from sgret.parsing.lexicon.words import word_set
+from sgret.parsing.lexicon.lemmas import singular
+from sgret.parsing.lexicon.words import FUNCTION_WORDS, word_set
+from sgret.parsing.meaning.amr_notes import AmrNotes
+from sgret.parsing.meaning.facts import Fact, Kind, head
 
-_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-fifteen sixteen seventeen eighteen nineteen""".split()  # noqa: SIM905
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()  # noqa: SIM905
-_VALUES = {
-    **{word: value for value, word in enumerate(_SMALL)},
-    **{word: 20 + 10 * place for place, word in enumerate(_TENS)},
-}
-_GROUPS = {"pair": 2, "couple": 2, "duo": 2, "trio": 3, "quartet": 4, "quintet": 5}
-_MULTIPLES = {"dozen": 12, "hundred": 100, "thousand": 1000}
-# "A pair of" these is one thing, or one set.
-_WORN_IN_PAIRS = word_set(
-    """scissors shears pliers tongs tweezers binoculars glasses sunglasses eyeglasses spectacles
-    goggles headphones pants trousers jeans shorts leggings tights pajamas overalls"""
-)
-_PLAIN = rf"(?:{'|'.join(_TENS)})[ -](?:{'|'.join(_SMALL[1:10])})|{'|'.join(_VALUES)}|\d{{1,4}}"
-_NUMBER = re.compile(
-    r"(?<![\w.:/$#-])(?:"
-    r"(?P<half>half (?:an? )?dozen|a half[ -]dozen)"
-    rf"|(?:(?P<times>{_PLAIN}) |a )?(?P<multiple>{'|'.join(_MULTIPLES)})"
-    rf"|(?:an? |one )?(?P<group>{'|'.join(_GROUPS)}) of"
-    r"|(?:a|one|just one|only one) (?P<single>single|lone|solitary)|(?P<lone>single|lone)"
-    rf"|(?P<plain>{_PLAIN})"
-    r")(?![\w:/%-]|[.,]\d)"
-)
+_MEASURES = word_set("year month week day hour foot inch meter mile story way lane tier o")
+_SAME_IN_PLURAL = word_set("sheep deer fish moose bison elk cattle aircraft buffalo shrimp staff")
+# After these, a number is a bound and no count: "more than two boats".
+_BOUNDS = word_set("than least most")
 
 
-def _value(number: str) -> int:
-    return int(number) if number.isdigit() else sum(map(_VALUES.__getitem__, _parts(number)))
+def with_counts(stated: Sequence[Fact], tokens: Sequence[str], notes: AmrNotes) -> list[Fact]:
+    """Replace the graph's counts by the text's. A number that counts nothing is an attribute."""
+    objects = _objects(stated)
+    counts, labels = [], set()
+    for at, number in enumerate(tokens):
+        if not number.isdigit() or number == "0" or (at and tokens[at - 1] in _BOUNDS):
+            continue
+        nouns = [noun for noun in _countable(tokens, at) if noun in objects or number != "1"]
+        nouns.sort(key=lambda noun: (notes.quantities.get(noun) != number, noun not in objects))
+        if nouns:
+            counts.append(Fact(Kind.COUNT, objects.get(nouns[0], nouns[0]), number))
+        else:
+            labels.add(number)
+    return [
+        fact._replace(kind=Kind.ATTRIBUTE) if fact.kind == Kind.COUNT else fact
+        for fact in stated
+        if fact.kind != Kind.COUNT or fact.link in labels
+    ] + counts
 
 
-def _parts(text: str) -> list[str]:
-    return re.split("[ -]", text)
+def single_objects(stated: Sequence[Fact], tokens: Sequence[str]) -> Iterator[Fact]:
+    """Yield a count of one for each object that the text mentions only once, after "a" or "an"."""
+    objects = _objects([fact for fact in stated if not fact.negated])
+    mentions = [singular(token) for token in tokens]
+    for at in (at for at, token in enumerate(tokens) if token in ("a", "an")):
+        nouns = [noun for noun in _countable(tokens, at) if noun in objects]
+        if nouns and mentions.count(nouns[-1]) == 1 and "another" not in tokens:
+            yield Fact(Kind.COUNT, objects[nouns[-1]], "1")
 
 
-def with_digits(text: str) -> str:
-    """Rewrite each number of folded text in digits.
-
-    >>> with_digits("a pair of dogs, twenty-two hens, half a dozen eggs, a pair of old jeans")
-    '2 dogs, 22 hens, 6 eggs, a pair of old jeans'
-    """
-
-    def digits(found: re.Match[str]) -> str:
-        following = re.findall(r"\w+", text[found.end() : found.end() + 40])[:3]
-        if found["group"]:
-            one_thing = found["group"] == "pair" and _WORN_IN_PAIRS.intersection(following)
-            return found[0] if one_thing else str(_GROUPS[found["group"]])
-        if found["multiple"]:
-            return str(_value(found["times"] or "1") * _MULTIPLES[found["multiple"]])
-        if found["plain"] == "one" and (
-            following[:1] in ([], ["another"]) or text.endswith("no ", 0, found.start())
-        ):
-            return found[0]
-        if found["plain"]:
-            return str(_value(found["plain"]))
-        return "6" if found["half"] else "1"
-
-    return _NUMBER.sub(digits, text)
+def _objects(stated: Sequence[Fact]) -> dict[str, str]:
+    return {head(f.subject): f.subject for f in reversed(stated) if f.kind == Kind.OBJECT}
 
 
-def in_words(word: str) -> str:
-    """Return a small number as the word that captions mostly use, and any other word as it is."""
-    return _SMALL[int(word)] if re.fullmatch("1?[0-9]", word) else word
+def _countable(tokens: Sequence[str], at: int) -> Iterator[str]:
+    """Yield the words of the phrase after a number or an article that agree with it."""
+    one = tokens[at] in ("1", "a", "an")
+    for token in tokens[at + 1 : at + 6]:
+        noun = singular(token)
+        if (token in FUNCTION_WORDS and token != "and") or noun in _MEASURES:
+            return
+        if noun in _SAME_IN_PLURAL or (noun == token) == one:
+            yield noun

@@ -13,10 +13,9 @@ from sgret.parsing.lexicon.words import (
     AUXILIARIES,
     FUNCTION_WORDS,
     NEGATIONS,
-    PREPOSITIONS,
     word_set,
 )
-from sgret.parsing.meaning.counts import with_digits
+from sgret.parsing.meaning.numbers import with_digits
 
 # After these verbs "by" gives a place, not an agent.
 STAYING = word_set(
@@ -32,6 +31,7 @@ _AROUND = re.compile(
     r"^(in|at|by|over|above|under|near|beside|next to|behind|.* (left|right) .*|in front of)$"
 )
 _NOT_IN_LINKS = NEGATIONS | (AUXILIARIES - {"get"}) | {"be"}
+_STATES = word_set("on off up down out outside inside above below behind")
 _MATERIALS = {"wooden": "wood", "golden": "gold", "woolen": "wool", "woollen": "wool"}
 
 
@@ -142,7 +142,7 @@ def _object(name: str, absent: bool = False) -> Generator[Fact, None, str]:
 def _attributes(name: str, phrase: str, negated: bool = False) -> Iterator[Fact]:
     parts = re.findall(r"[^\W_]+", with_digits("1" if phrase == "one" else phrase))
     content = [part for part in parts if part not in FUNCTION_WORDS]
-    for part in content or [part for part in parts[-1:] if part in PREPOSITIONS]:
+    for part in content or [part for part in parts[-1:] if part in _STATES]:
         yield Fact(Kind.COUNT if part.isdigit() else Kind.ATTRIBUTE, name, term(part), "", negated)
 
 

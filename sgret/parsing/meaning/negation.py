@@ -4,6 +4,7 @@ The AMR's `:polarity -` names the concept. The parser often hangs it on the wron
 counts only inside the clause that a negating word opens, and that word decides the rest.
 """
 
+import re
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 
@@ -19,7 +20,7 @@ from sgret.parsing.lexicon.words import (
 )
 from sgret.parsing.meaning.facts import POSSESSING
 
-_ABSENT = word_set("no without neither sans minus lacking lacks 0")
+_ABSENT = word_set("no without neither sans minus lacking lacks except excluding 0")
 _ABSENT_OF = word_set("free devoid empty clear")
 _NOT = word_set("not n't never")
 _QUOTING = word_set("says say saying reads read reading marked labeled labelled")
@@ -41,6 +42,16 @@ class Denials:
         """Return the last word of each absent thing, and the links that deny nothing further."""
         nouns = {at for at in self.things if at + 1 not in self.things}
         return nouns | {at for at in self.links if at + 1 not in self.scope}
+
+
+def with_plain_negation(text: str) -> str:
+    """Rewrite the denials of folded text that take several words, or hide a noun.
+
+    >>> with_plain_negation("nobody on a pier, fruit other than figs")
+    'no person on a pier, fruit without figs'
+    """
+    text = re.sub(r"\b(nobody|no[ -]one)\b", "no person", text)
+    return re.sub(r"\b(other than|instead of|apart from|except for)\b", "without", text)
 
 
 def find_denials(tokens: Sequence[str], negative_concepts: Set[str] = frozenset()) -> Denials:
@@ -85,11 +96,9 @@ def find_denials(tokens: Sequence[str], negative_concepts: Set[str] = frozenset(
 def lacked(word: str) -> str | None:
     """Return the thing that a word in `-less` or `-free` denies.
 
-    >>> lacked("shirtless"), lacked("endless"), lacked("nobody")
-    ('shirt', None, 'person')
+    >>> lacked("shirtless"), lacked("endless")
+    ('shirt', None)
     """
-    if word == "nobody":
-        return "person"
     base = word.removesuffix("less").removesuffix("-free")
     if base != word and base not in ("end", "top", "stain") and wordnet.word(base, "n"):
         return base

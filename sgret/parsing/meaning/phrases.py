@@ -1,10 +1,10 @@
 """Structure read straight from word order, which holds where the parser slips."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from sgret.parsing.lexicon import wordnet
-from sgret.parsing.lexicon.lemmas import singular, verb
 from sgret.parsing.lexicon.words import (
     AUXILIARIES,
     DETERMINERS,
@@ -13,12 +13,11 @@ from sgret.parsing.lexicon.words import (
     PREPOSITIONS,
     word_set,
 )
-from sgret.parsing.meaning.facts import STAYING, Fact, Kind, head, term
+from sgret.parsing.meaning.facts import Fact, Kind, term
 from sgret.parsing.meaning.negation import noun_phrases
 
 _SILENT = DETERMINERS | AUXILIARIES | PLACED | word_set("that who which")
 _PLACE_WORDS = word_set("top front left right side middle center close adjacent nearby far away")
-_DIRECTIONS = word_set("left right front behind above over under below beneath underneath")
 # These name no place by themselves: "a bowl of soup".
 _VAGUE = word_set("of for to by about")
 
@@ -56,79 +55,21 @@ def places(tokens: Sequence[str]) -> Iterator[Fact]:
             run = []
 
 
-def oriented(fact: Fact, tokens: Sequence[str]) -> Fact:
-    """Turn a relation round if the text plainly has it the other way.
+def content_words(tokens: Sequence[str]) -> Iterator[Fact]:
+    """Yield each content word, with a compound in place of a last word that would mislead.
 
-    >>> wrong = Fact(Kind.RELATION, "cart", "pull", "ox")
-    >>> oriented(wrong, "a cart pulled by an ox".split()).fields()
-    ('ox', 'pull', 'cart')
+    >>> [fact.subject for fact in content_words("a hot dog on a park bench".split())]
+    ['hot', 'hot dog', 'park', 'bench']
     """
-    if fact.kind != Kind.RELATION:
-        return fact
-    cues = set(fact.link.split()) & _DIRECTIONS
-    found = [
-        at
-        for at, token in enumerate(tokens[:-1])
-        if token in cues or (fact.link not in STAYING and verb(token) == fact.link)
-    ]
-    if len(found) != 1:
-        return fact
-    at = found[0]
-    active = bool(cues) or tokens[at].endswith("ing")
-    if not active and (tokens[at + 1] != "by" or tokens[at].endswith("s")):
-        return fact
-    before, after = (
-        {singular(token) for token in part} for part in (tokens[:at], tokens[at + 1 :])
-    )
-    first, second = (fact.target, fact.subject) if active else (fact.subject, fact.target)
-    # In "a house with a car behind it", the target rightly comes before the cue.
-    if head(first) in before - after and head(second) in after - before and "it" not in after:
-        return fact._replace(subject=fact.target, target=fact.subject)
-    return fact
+    for before, token in pairwise(["", *tokens]):
+        if is_content(token):
+            yield Fact(Kind.WORD, idiom(before, token) or term(token))
 
 
-def reattached(fact: Fact, stated: Sequence[Fact], tokens: Sequence[str]) -> Fact:
-    """Give one person's deed to another, if the text has it right after that other.
-
-    >>> facts = [Fact(Kind.OBJECT, "man"), Fact(Kind.RELATION, "woman", "ride", "bike")]
-    >>> reattached(facts[1], facts, "a woman beside a man riding a bike".split()).fields()
-    ('man', 'ride', 'bike')
-    """
-    if fact.kind != Kind.RELATION or not _is_person(head(fact.subject)):
-        return fact
-    action = fact.link.partition(" ")[0]
-    spoken = pairwise(token for token in tokens if token not in ("who", "that", "is", "are"))
-    doers = [singular(a) for a, b in spoken if b.endswith("ing") and verb(b) == action]
-    if len(doers) != 1 or doers[0] in (head(fact.subject), head(fact.target)):
-        return fact
-    named = (f.subject for f in stated if head(f.subject) == doers[0] and _is_person(doers[0]))
-    # "A man and a woman riding" is said of both.
-    return fact if "and" in tokens else fact._replace(subject=next(named, fact.subject))
-
-
-def _is_person(noun: str) -> bool:
-    found = wordnet.word(noun, "n")
-    return noun == "person" or bool(
-        found and wordnet.sense(found.senses[0]).topic == wordnet.PEOPLE
-    )
-
-
-def with_first_place(stated: Sequence[Fact], tokens: Sequence[str]) -> list[Fact]:
-    """Add the relation of "NOUN ... PREPOSITION NOUN" if the graph has lost it.
-
-    >>> with_first_place([], "salt left of the pepper".split())[-1].fields()
-    ('salt', 'left of', 'pepper')
-    """
-    place, opening = next(places(tokens), None), noun_phrases(tokens, 0)
-    if not place or not opening:
-        return list(stated)
-    relations = [fact for fact in stated if fact.kind == Kind.RELATION]
-    directed = any(_DIRECTIONS.intersection(fact.link.split()) for fact in relations)
-    names = {head(fact.subject): fact.subject for fact in stated if fact.kind == Kind.OBJECT}
-    ends = [names.get(noun, noun) for noun in (term(tokens[opening[-1]]), place.subject)]
-    lost = not relations or (_DIRECTIONS.intersection(place.link.split()) and not directed)
-    if not lost or ends[0] == ends[1] or "and" in tokens:
-        return list(stated)
-    kept = [fact for fact in stated if {fact.subject, fact.target} != set(ends)]
-    objects = [Fact(Kind.OBJECT, name) for name in ends]
-    return [*kept, *objects, Fact(Kind.RELATION, ends[0], place.link, ends[1])]
+@lru_cache(maxsize=1 << 17)
+def idiom(first: str, second: str) -> str | None:
+    """Return the compound of two words if the second is an animal and the whole is none."""
+    whole, last = (wordnet.word(noun, "n") for noun in (f"{first} {term(second)}", term(second)))
+    if whole and last and last.topic() == wordnet.ANIMALS != whole.topic():
+        return f"{first} {term(second)}"
+    return None
