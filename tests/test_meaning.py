@@ -109,7 +109,7 @@ def test_any_words_and_any_graph_give_facts_with_terms(words, statements):
 @pytest.mark.parametrize(
     "pair",
     """red blue, man woman, 2 3, cat dog, open closed, sitting standing, wood metal, apple banana,
-    hot cold, north south, car bus, boy girl""".split(","),  # noqa: SIM905
+    hot cold, north south, car bus, boy girl, policeman policewoman""".split(","),  # noqa: SIM905
 )
 def test_exclusive_words_never_match_however_near_their_vectors(pair):
     a, b = pair.split()
@@ -118,9 +118,11 @@ def test_exclusive_words_never_match_however_near_their_vectors(pair):
     assert similarity(b, a, cosine=0.99) < 0
 
 
-@pytest.mark.parametrize("pair", ["guy man", "bike bicycle", "sofa couch", "animal zebra"])
+@pytest.mark.parametrize(
+    "pair", ["guy man", "bike bicycle", "sofa couch", "feeder bird feeder", "animal zebra"]
+)
 def test_synonyms_and_kinds_match(pair):
-    assert similarity(*pair.split()) >= MATCH
+    assert similarity(*pair.split(maxsplit=1)) >= MATCH
 
 
 @pytest.mark.parametrize("pair", ["man person", "guitar violin", "riding bike", "a320 a380"])

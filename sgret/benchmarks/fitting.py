@@ -8,7 +8,7 @@ from sgret.benchmarks.optimise import Choices, optimise
 from sgret.benchmarks.pairs import Pair, minimal_pairs, sugarcrepe
 from sgret.benchmarks.swaps import Paired
 from sgret.index.memo import Memo
-from sgret.options import Dataset
+from sgret.options import Dataset, Split
 from sgret.retrieval.candidates import candidates
 from sgret.retrieval.evidence import AGAINST, FOR, Examiner
 from sgret.retrieval.ranking import CANDIDATES
@@ -41,13 +41,13 @@ def pair_choices(
     return [Choices(k, features[paired.kinds == k], importance, sharpness) for k in kinds]
 
 
-def dev_choices(memo: Memo) -> list[Choices]:
+def split_choices(split: Split, memo: Memo) -> list[Choices]:
     """Return the three retrieval sets, SugarCrepe++ and the minimal pairs."""
-    tasks, swaps = [load_task(dataset, "dev") for dataset in _DATASETS], sugarcrepe("dev")
+    tasks, swaps = [load_task(dataset, split) for dataset in _DATASETS], sugarcrepe(split)
     return [
         *(task_choices(task, memo) for task in tasks),
         *pair_choices(swaps, memo, *_SUGARCREPE),
-        *pair_choices(minimal_pairs("dev"), memo, *_MINIMAL),
+        *pair_choices(minimal_pairs(split), memo, *_MINIMAL),
     ]
 
 

@@ -82,7 +82,7 @@ def fit(
         Path | None, typer.Option(metavar="FILE", help="Write the weights here.")
     ] = None,
     reranker: Annotated[
-        bool, typer.Option("--reranker", help="Also train a small reranker, and compare on dev.")
+        bool, typer.Option("--reranker", help="Also train a small reranker, and compare on test.")
     ] = False,
     encoder: EncoderFolder = None,
 ) -> None:
@@ -98,15 +98,16 @@ def fit(
     if reranker:
         require("train", "torch")
     with progress_bar() as progress, open_cache(Parser(), Encoder(encoder), progress) as memo:
-        dev = fitting.dev_choices(memo)
-        weights = fitting.fit(dev)
+        weights = fitting.fit(fitting.split_choices("dev", memo))
         text = json.dumps(weights, indent=2)
         typer.echo(text)
         if out:
             out.write_text(f"{text}\n", encoding="utf-8")
         if reranker:
-            shares = compare_reranker(dev, np.array(list(weights.values())), memo)
+            shares = compare_reranker(
+                fitting.split_choices("test", memo), np.array(list(weights.values())), memo
+            )
             rows = [
                 [safe(name), *map(reports.percent, row.values())] for name, row in shares.items()
             ]
-            print_table([["Right image first, % of dev", "weights", "reranker"], *rows])
+            print_table([["Right image first, % of test", "weights", "reranker"], *rows])

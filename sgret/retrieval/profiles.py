@@ -88,7 +88,7 @@ def profile(term: str) -> Profile:
     forms = {term, action} if "v" in classes else {term}
     # A policewoman is on a woman's side of each list.
     sexed = re.search("(woman|man|girl|boy)$", term) if topic == wordnet.PEOPLE else None
-    sided = sorted(forms | {sexed[0]} if sexed and term not in listed else forms)
+    sided = sorted(forms | {sexed[0]} if sexed and term != "human" else forms)
     return Profile(
         stem=stem(term),
         head=term.rpartition(" ")[2],

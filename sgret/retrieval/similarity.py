@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import product
 
 from sgret.parsing.lexicon import wordnet
+from sgret.parsing.lexicon.words import IDIOMS
 from sgret.retrieval.profiles import Profile, Senses, profile
 
 SAME, VARIANT, SYNONYM, NARROWER, BROADER, EXCLUSIVE = 1.0, 0.95, 0.9, 0.8, 0.55, -1.0
@@ -57,8 +58,8 @@ def _lexical(asked: str, found: str, close: bool) -> float | None:
     if any(b.sides.get(group, side) != side for group, side in a.sides.items()):
         return EXCLUSIVE
     if a.head == b.head:
-        if (a.topic == wordnet.ANIMALS) != (b.topic == wordnet.ANIMALS) and a.topic and b.topic:
-            return EXCLUSIVE  # A hot dog is no dog.
+        if asked in IDIOMS or found in IDIOMS:
+            return EXCLUSIVE
         return _by_senses(a.every, b.every) or (NARROWER if b.head == asked else _RELATED)
     if known := _by_senses(a.usual, b.usual):
         return known

@@ -29,6 +29,20 @@ FUNCTION_WORDS = (
     DETERMINERS | AUXILIARIES | PREPOSITIONS | CONJUNCTIONS | NEGATIONS | _OTHERS | PLACED
 )
 
+# Compounds that are no kind of their last word.
+IDIOMS = frozenset(
+    f"{first} {last}"
+    for last, firsts in {
+        "dog": "hot corn chili prairie",
+        "bear": "teddy gummy",
+        "horse": "rocking sea",
+        "lion": "sea",
+        "pig": "guinea",
+        "cream": "ice",
+    }.items()
+    for first in firsts.split()
+)
+
 
 def words(text: str) -> list[str]:
     """Return the words of folded text.

@@ -1,14 +1,13 @@
 """Structure read straight from word order, which holds where the parser slips."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import pairwise
 
-from sgret.parsing.lexicon import wordnet
 from sgret.parsing.lexicon.words import (
     AUXILIARIES,
     DETERMINERS,
     FUNCTION_WORDS,
+    IDIOMS,
     PLACED,
     PREPOSITIONS,
     word_set,
@@ -66,10 +65,7 @@ def content_words(tokens: Sequence[str]) -> Iterator[Fact]:
             yield Fact(Kind.WORD, idiom(before, token) or term(token))
 
 
-@lru_cache(maxsize=1 << 17)
 def idiom(first: str, second: str) -> str | None:
-    """Return the compound of two words if the second is an animal and the whole is none."""
-    whole, last = (wordnet.word(noun, "n") for noun in (f"{first} {term(second)}", term(second)))
-    if whole and last and last.topic() == wordnet.ANIMALS != whole.topic():
-        return f"{first} {term(second)}"
-    return None
+    """Return the compound of two words if it is no kind of the second."""
+    compound = f"{first} {term(second)}"
+    return compound if compound in IDIOMS else None
