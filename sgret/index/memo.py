@@ -17,7 +17,7 @@ CREATE TABLE IF NOT EXISTS parses (text TEXT PRIMARY KEY, amr TEXT, graph TEXT N
 CREATE TABLE IF NOT EXISTS vectors (text TEXT PRIMARY KEY, vector BLOB NOT NULL);
 """
 _VECTORS_PER_STEP = 512
-_SENTENCES_PER_CORE = 96  # Under a second of work, so that progress shows and Ctrl-C acts.
+_SENTENCES_PER_STEP = 64  # Under a second of work, so that progress shows and Ctrl-C acts.
 
 
 def stored_parses(db: sqlite3.Connection, texts: Iterable[str]) -> dict[str, Sentence]:
@@ -40,7 +40,7 @@ class Memo:
         found = stored_parses(self._db, wanted)
         # Sorted, so that batches hold like lengths and do not depend on the source's order.
         missing = sorted(wanted - found.keys(), key=lambda text: (-len(text), text))
-        for batch in self.parser.parse_sentences(missing, self.progress, _SENTENCES_PER_CORE):
+        for batch in self.parser.parse_sentences(missing, self.progress, _SENTENCES_PER_STEP):
             self._insert("parses", [(s.text, s.amr, str(s.graph)) for s in batch])
             found.update((sentence.text, sentence) for sentence in batch)
         return found

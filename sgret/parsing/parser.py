@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from sgret.parsing import amr as amrs
@@ -12,7 +13,7 @@ from sgret.progress import Progress, silent
 
 # The model was trained on up to 64 tokens, but drops more and more facts well before that.
 _MAX_SENTENCE_TOKENS = 32
-_SENTENCES_PER_CORE = 512
+_SENTENCES_PER_STEP = 512
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,17 +78,25 @@ class Parser:
         return split(text, self._fits)
 
     def parse_sentences(
-        self, texts: Sequence[str], progress: Progress = silent, per_core: int = _SENTENCES_PER_CORE
+        self, texts: Sequence[str], progress: Progress = silent, step: int = _SENTENCES_PER_STEP
     ) -> Iterator[list[Sentence]]:
-        """Parse what `split` returned, in order, and yield `per_core` for each core at a time."""
-        step = per_core * cores()
+        """Parse what `split` returned, and yield the results in order, `step` at a time."""
+        steps = [texts[start : start + step] for start in range(0, len(texts), step)]
         progress("Parsing", 0, len(texts))
-        for start in range(0, len(texts), step):
-            batch = {text: normalise(text) for text in texts[start : start + step]}
-            readable = list(dict.fromkeys(t for t in batch.values() if re.search("[a-z0-9]", t)))
-            parsed = dict(zip(readable, self._run(readable), strict=True))
-            progress("Parsing", start + len(batch), len(texts))
-            yield [Sentence(t, *parsed.get(n, (None, SceneGraph()))) for t, n in batch.items()]
+        # Steps overlap, so that no core waits for a step's last batch or for Python.
+        pool = ThreadPoolExecutor(cores() + 1)
+        try:
+            for number, sentences in enumerate(pool.map(self._sentences, steps), 1):
+                progress("Parsing", min(number * step, len(texts)), len(texts))
+                yield sentences
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _sentences(self, texts: Sequence[str]) -> list[Sentence]:
+        normal = {text: normalise(text) for text in texts}
+        readable = list(dict.fromkeys(t for t in normal.values() if re.search("[a-z0-9]", t)))
+        parsed = dict(zip(readable, self._run(readable), strict=True))
+        return [Sentence(t, *parsed.get(n, (None, SceneGraph()))) for t, n in normal.items()]
 
     def _fits(self, text: str) -> bool:
         if len(text) < _MAX_SENTENCE_TOKENS:
