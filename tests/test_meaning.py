@@ -149,7 +149,12 @@ def test_rare_senses_and_idioms_do_not_match(pair):
 
 @pytest.mark.parametrize(
     ("asked", "found"),
-    [("above", "below"), ("in front of", "behind"), ("left of", "on the right side of")],
+    [
+        ("above", "below"),
+        ("under", "stretch out on top of"),
+        ("in front of", "behind"),
+        ("left of", "on the right side of"),
+    ],
 )
 def test_converse_predicates_match_only_when_turned(asked, found):
     forward, backward = predicate_similarity(asked, found)
