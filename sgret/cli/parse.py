@@ -1,5 +1,6 @@
 """`sgret parse`, and `sgret convert`, which makes the model that it runs."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -29,7 +30,9 @@ def parse(
     lines = inputs(text, file, lambda line: check(line, "text", MAX_DESCRIPTION_CHARACTERS))
     accepted = [line for line, refusal in lines if refusal is None]
     with progress_bar() as progress:
-        parses = Parser(use_amr=not no_amr).parse_all(accepted, progress if file else silent)
+        # On a terminal, the results show the progress, and a bar would be drawn across them.
+        report = progress if file and not sys.stdout.isatty() else silent
+        parses = Parser(use_amr=not no_amr).parse_all(accepted, report)
         failures = 0
         for line, refusal in lines:
             result = Parse(line, ()) if refusal else next(parses)

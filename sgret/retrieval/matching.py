@@ -83,16 +83,9 @@ class Matcher:
                 if not len(at := np.flatnonzero(strengths > 0)):
                     continue
                 piece = np.empty(len(at), LINK)
-                piece["asked"], piece["row"], piece["image"] = (
-                    asked,
-                    found.rows[at],
-                    found.images[at],
-                )
-                piece["strength"], piece["turned"], piece["verdict"] = (
-                    strengths[at],
-                    turned,
-                    verdict,
-                )
+                piece["asked"], piece["verdict"], piece["turned"] = asked, verdict, turned
+                piece["row"], piece["image"] = found.rows[at], found.images[at]
+                piece["strength"] = strengths[at]
                 opposed = found.negated[at] != fact.negated
                 if opposed.any() or fact.negated:
                     # A fact and its denial contradict each other; near misses say nothing.

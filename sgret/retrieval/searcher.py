@@ -177,15 +177,7 @@ class Searcher:
             with self._reader.database(tables) as db:
                 records = [read_record(db, image_id) for image_id in tables.image_ids.tolist()]
             parses = self._parses(tables, records)
-            self._scanned = (
-                tables,
-                [
-                    {
-                        lemmas
-                        for text in record.texts()
-                        for lemmas in lemma_tuples(parses[text].graph)
-                    }
-                    for record in records
-                ],
-            )
+            tuples = {text: lemma_tuples(sentence.graph) for text, sentence in parses.items()}
+            by_image = [{t for text in record.texts() for t in tuples[text]} for record in records]
+            self._scanned = tables, by_image
         return self._scanned[1]
