@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 
+import numpy as np
+
 from sgret.benchmarks.datasets import Question
 from sgret.errors import SourceError
 from sgret.index.images import Image
@@ -10,10 +12,13 @@ from sgret.index.memo import Memo
 from sgret.index.tables import Tables
 from sgret.index.tabulate import Part, parts_of, tabulate
 from sgret.parsing.graph import SceneGraph
+from sgret.parsing.lexicon.lemmas import lemma_tuples
 from sgret.parsing.meaning.reading import read, read_graph
 from sgret.parsing.parser import Parse, Sentence
+from sgret.retrieval.paper import paper_scores
 from sgret.retrieval.query import Query, prepare
 from sgret.retrieval.spelling import correct
+from sgret.retrieval.text_scores import Scores
 
 
 class Collection:
@@ -22,7 +27,7 @@ class Collection:
     def __init__(
         self, images: Sequence[Image], memo: Memo, graphs: Mapping[str, SceneGraph] | None = None
     ) -> None:
-        self._memo, self._split, self._human = memo, cache(memo.parser.split), bool(graphs)
+        self._memo, self._split = memo, cache(memo.parser.split)
         self._images = {image.name: image for image in images}
         self._graph_parts = {name: _graph_parts(graphs[name]) for name in self._images if graphs}
         texts = {
@@ -37,7 +42,7 @@ class Collection:
     @cached_property
     def tables(self) -> Tables:
         """The search tables. Nothing is parsed until they are needed."""
-        if self._human:
+        if self._graph_parts:
             parts = [self._graph_parts[name] for name in self.names]
             return tabulate(
                 dict(enumerate(parts)), self._memo.encode, lambda s: read_graph(s.graph)
@@ -53,14 +58,19 @@ class Collection:
             raise SourceError("None of the benchmark's images has a description or a graph.")
         return [q.text for q in kept], [self.places[q.image] for q in kept]
 
-    def parse(self, texts: Sequence[str]) -> list[Parse]:
+    def _parse(self, texts: Sequence[str]) -> list[Parse]:
         """Return the parse of each text."""
         parses = self._memo.parses(part for text in texts for part in self._split(text))
         return [Parse(text, tuple(parses[part] for part in self._split(text))) for text in texts]
 
+    def paper_scores(self, texts: Sequence[str]) -> Scores:
+        """Return the paper's scores as texts × images."""
+        tuples = (lemma_tuples(parse.graph) for parse in self._parse(texts))
+        return np.array([paper_scores(asked, self.tables) for asked in tuples])
+
     def queries(self, texts: Sequence[str]) -> list[Query]:
         """Return each text as the default ranker's query."""
-        parses = self.parse([correct(text, self.tables) for text in texts])
+        parses = self._parse([correct(text, self.tables) for text in texts])
         readings = [[read(sentence) for sentence in parse.sentences] for parse in parses]
         return prepare([parse.graph for parse in parses], readings, self.tables, self._memo.encode)
 

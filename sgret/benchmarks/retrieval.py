@@ -14,8 +14,6 @@ from sgret.benchmarks.metrics import Ranks, interval
 from sgret.errors import SourceError
 from sgret.extras import MissingExtraError, require
 from sgret.index.memo import Memo
-from sgret.parsing.lexicon.lemmas import lemma_tuples
-from sgret.retrieval.paper import paper_scores
 from sgret.retrieval.ranking import rank
 
 _HITS = 10
@@ -86,36 +84,42 @@ def text_baselines() -> tuple[list[str], dict[str, str]]:
 def compare(task: Task, memo: Memo, *, exhaustive: bool = False) -> Comparison:
     """Rank the task's images for each query. The text baselines are first tuned on dev."""
     baselines, skipped = text_baselines()
-    try:
-        dev = task if task.split == "dev" else load_task(task.dataset, "dev", task.protocol)
-    except SourceError:
-        settings, tuned_on = dict.fromkeys(baselines, Settings()), None
-    else:
-        tuning = Collection(dev.images, memo, dev.graphs)
-        texts, right = tuning.asked(dev.questions)
-        settings, tuned_on = (
-            TextSearch(tuning.texts, texts, memo.encode).tuned(baselines, right),
-            "dev",
-        )
-
-    collection = Collection(task.images, memo, task.graphs)
-    texts, right = collection.asked(task.questions)
-    tables, search = collection.tables, TextSearch(collection.texts, texts, memo.encode)
+    collection, texts, right, search = _set_up(task, memo)
+    tuned = (
+        search.tuned(baselines, right)
+        if task.split == "dev"
+        else _tuned_on_dev(task, memo, baselines)
+    )
+    settings, tuned_on = tuned or dict.fromkeys(baselines, Settings()), "dev" if tuned else None
 
     def by_default() -> Iterator[NDArray[np.float64]]:
         for done, query in enumerate(collection.queries(texts), 1):
-            yield rank(query, tables, _HITS, exhaustive=exhaustive).scores
+            yield rank(query, collection.tables, _HITS, exhaustive=exhaustive).scores
             memo.progress("Ranking", done, len(texts))
 
-    by_paper = (
-        paper_scores(lemma_tuples(parse.graph), tables) for parse in collection.parse(texts)
-    )
     runs = {
         "default": _run(np.array(list(by_default())), right),
-        "paper": _run(np.array(list(by_paper)), right),
+        "paper": _run(collection.paper_scores(texts), right),
         **{name: _run(search.scores(name, settings[name]), right) for name in baselines},
     }
     return Comparison(task, collection.names, texts, right, runs, settings, tuned_on, skipped)
+
+
+def _set_up(task: Task, memo: Memo) -> tuple[Collection, list[str], list[int], TextSearch]:
+    """Return a task's collection, its queries, their right images and the text baselines."""
+    collection = Collection(task.images, memo, task.graphs)
+    texts, right = collection.asked(task.questions)
+    return collection, texts, right, TextSearch(collection.texts, texts, memo.encode)
+
+
+def _tuned_on_dev(task: Task, memo: Memo, baselines: Sequence[str]) -> dict[str, Settings] | None:
+    """Return the baselines' best settings on the task's dev split, or None if it has none."""
+    try:
+        dev = load_task(task.dataset, "dev", task.protocol)
+    except SourceError:
+        return None
+    _, _, right, search = _set_up(dev, memo)
+    return search.tuned(baselines, right)
 
 
 def _run(scores: NDArray[np.floating], right: Sequence[int]) -> Run:

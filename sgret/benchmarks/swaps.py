@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sgret.benchmarks.baselines import Settings, TextSearch
 from sgret.benchmarks.collection import Collection
@@ -13,10 +14,8 @@ from sgret.benchmarks.pairs import Pair, minimal_pairs, sugarcrepe
 from sgret.benchmarks.retrieval import text_baselines
 from sgret.index.memo import Memo
 from sgret.options import Split
-from sgret.parsing.lexicon.lemmas import lemma_tuples
 from sgret.retrieval.evidence import Examiner
 from sgret.retrieval.fusion import fuse, shipped_weights
-from sgret.retrieval.paper import paper_scores
 from sgret.retrieval.text_scores import Scores
 
 
@@ -37,7 +36,7 @@ class Paired:
         return np.array([Examiner(q, tables).examine(images).features for q, images in examined])
 
 
-def errors(scores: Scores) -> Scores:
+def errors(scores: NDArray[np.floating]) -> Scores:
     """Return 1 for each pair whose worse image wins, and a half for each tie."""
     return 1 - Ranks.of(scores, [0] * len(scores)).recall(1)
 
@@ -55,9 +54,8 @@ def swap_test(split: Split, memo: Memo) -> dict[str, Any]:
         paired = Paired(pairs, memo)
         collection = paired.collection
         search = TextSearch(collection.texts, paired.texts, memo.encode)
-        graphs = (parse.graph for parse in collection.parse(paired.texts))
-        whole = {
-            "paper": np.array([paper_scores(lemma_tuples(g), collection.tables) for g in graphs]),
+        whole: dict[str, NDArray[np.floating]] = {
+            "paper": collection.paper_scores(paired.texts),
             **{baseline: search.scores(baseline, Settings()) for baseline in baselines},
         }
         wrong = {"default": errors(fuse(paired.features(), shipped_weights()))} | {

@@ -8,7 +8,7 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from sgret.errors import InputError, SourceError
+from sgret.errors import InputError
 
 T = TypeVar("T")
 
@@ -55,7 +55,5 @@ def _lines(file: Path) -> list[str]:
     from sgret.index.files import decode, read_text
 
     text = decode(sys.stdin.buffer.read(), "The input") if str(file) == "-" else read_text(file)
-    if not text.strip():
-        raise SourceError("The input is empty.")
     lines = re.split("\r\n|\r|\n", text)
     return lines if lines[-1] else lines[:-1]

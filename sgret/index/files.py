@@ -16,23 +16,23 @@ _VALUE_START = re.compile(r"[^\s\ufeff\x1a]")
 
 
 def decode(data: bytes, origin: object) -> str:
-    """Return UTF-8, -16 or -32 bytes as text, without a byte-order mark."""
+    """Return UTF-8, -16 or -32 bytes as text, without a byte-order mark. There must be some."""
     try:
-        return data.decode(json.detect_encoding(data))
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise SourceError(f"{origin}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
+    if not text.strip():
+        raise SourceError(f"{origin} is empty.")
+    return text
 
 
 def read_text(path: Path) -> str:
     """Return the text of a file that has some."""
     try:
-        text = decode(path.read_bytes(), path)
+        return decode(path.read_bytes(), path)
     except OSError as error:
         raise SourceError(f"Cannot read {path}: {error.strerror}.") from None
-    if not text.strip():
-        raise SourceError(f"{path} is empty.")
-    return text
 
 
 def read_records(path: Path) -> Iterator[tuple[str, Any]]:

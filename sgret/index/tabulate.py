@@ -46,7 +46,7 @@ def tabulate(
     reader: Callable[[Sentence], Reading] = read,
 ) -> Tables:
     """Build the tables of `images`, which are keyed by id, in order, and each have a part."""
-    reading, key_of = cache(reader), cache(word_key)
+    reading = cache(reader)
     terms = {"": 0}
     facts, sentences = [], 0
     for parts in images.values():
@@ -75,7 +75,7 @@ def tabulate(
         terms=list(terms),
         term_vectors=vectors[len(gists) :].astype(np.float16),
         words=Postings.of(
-            (key_of(f) for p in parts for f in reading(p.sentence).facts if f.kind == Kind.WORD)
+            (word_key(f) for p in parts for f in reading(p.sentence).facts if f.kind == Kind.WORD)
             for parts in images.values()
         ),
         tuples=Postings.of(tuples),

@@ -17,7 +17,8 @@ def _groups(links: Links, labels: Ints) -> tuple[Ints, Ints]:
     return keys >> 32, groups
 
 
-def _best_by_image(images: Ints, values: Scores, size: int) -> Scores:
+def best_by_image(images: Ints, values: Scores, size: int) -> Scores:
+    """Return each image's highest value, or 0 if it has none."""
     best = np.zeros(size)
     np.maximum.at(best, images, values)
     return best
@@ -29,7 +30,7 @@ def _gathered(links: Links, labels: Ints, weights: Scores, size: int) -> tuple[S
     best = np.zeros((len(images), len(weights)))
     np.maximum.at(best, (groups, links["asked"]), links["strength"])
     sums = (best * weights).sum(axis=1)
-    return _best_by_image(images, sums, size), sums[groups]
+    return best_by_image(images, sums, size), sums[groups]
 
 
 def in_one_description(
@@ -72,4 +73,4 @@ def around_one_object(
     images, groups = _groups(links, tables.facts["subject_entity"][links["row"]])
     best = np.zeros((len(images), said.shape[1]))
     np.maximum.at(best, groups, said[sentences[objects]])
-    return _best_by_image(images, best.sum(axis=1), size)
+    return best_by_image(images, best.sum(axis=1), size)

@@ -73,7 +73,7 @@ class Examiner:
         groups = np.minimum(query.kinds, Kind.OBJECT)
         self._shares = query.weights / np.bincount(groups, query.weights)[groups]
         self._stated = query.kinds >= Kind.OBJECT
-        self._required = [at for at in query.shown() if not query.facts[at].negated]
+        self._required = [at for at in query.shown if not query.facts[at].negated]
 
     def examine(self, images: Ints) -> Evidence:
         """Return the evidence on `images`. An image's row does not depend on the others."""
@@ -154,6 +154,5 @@ class Examiner:
             total = np.bincount(conflicts["image"], weighted * chosen, size)
             columns[name] = total / max(claims, int(np.count_nonzero(kinds == kind)), 1)
         denials = conflicts[conflicts["verdict"] == Verdict.DENIES]
-        columns["denied"] = np.zeros(size)
-        np.maximum.at(columns["denied"], denials["image"], denials["strength"])
+        columns["denied"] = binding.best_by_image(denials["image"], denials["strength"], size)
         return columns

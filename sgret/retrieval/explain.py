@@ -67,7 +67,7 @@ def default_hit(
     matched = {int(link["asked"]): link for link in matches if link["strength"] >= MATCH}
     close = {int(link["asked"]): link for link in matches if link["strength"] < MATCH}
     opposed = {int(link["asked"]): link for link in conflicts[np.argsort(conflicts["strength"])]}
-    shown = query.shown()
+    shown = query.shown
     stated = [at for at in shown if at in matched and query.facts[at].kind >= Kind.OBJECT]
     unmatched = [at for at in shown if at not in matched]
     absent = [at for at in unmatched if query.facts[at].negated and at not in opposed]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +19,7 @@ from sgret.parsing.meaning.reading import Reading
 _UNSEEN_IMAGES = 20
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Query:
     """Facts with their weights, and vectors of the whole and of each term."""
 
@@ -29,8 +30,9 @@ class Query:
     vector: Floats
     term_vectors: dict[str, Floats]
 
+    @cached_property
     def shown(self) -> list[int]:
-        """Return the places of the graph's facts, and of the words that are in none of them."""
+        """The places of the graph's facts, and of the words that are in none of them."""
         stated = [at for at, fact in enumerate(self.facts) if fact.kind >= Kind.OBJECT]
         return stated + self.further_words(stated, range(len(self.facts)))
 

@@ -137,7 +137,7 @@ class Searcher:
             explain.default_hit(query, tables, *ranking.evidence_on(at), record.image, score)
             for at, record, score in self._best(tables, ranking.scores, options, skip)
         ]
-        return Answer(hits, graph, tuple(query.facts[at].shown() for at in query.shown()))
+        return Answer(hits, graph, tuple(query.facts[at].shown() for at in query.shown))
 
     def _by_paper(
         self, tables: Tables, graph: SceneGraph, options: Options, skip: np.ndarray | None

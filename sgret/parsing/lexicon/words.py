@@ -24,6 +24,7 @@ NEGATIONS = word_set("no not n't never without neither nor")
 _OTHERS = word_set(
     "it they them he she him there here has have had having very also each other what we i you me"
 )
+PAUSES = word_set(", ; : . ! ?")
 PLACED = word_set("positioned placed located situated")
 FUNCTION_WORDS = (
     DETERMINERS | AUXILIARIES | PREPOSITIONS | CONJUNCTIONS | NEGATIONS | _OTHERS | PLACED

@@ -1,7 +1,7 @@
 """The units that the default ranker matches, and a scene graph's share of them."""
 
 import re
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -58,6 +58,15 @@ class Fact(NamedTuple):
         """Return the filled slots, without instance marks."""
         return tuple(unmarked(slot) for slot in (self.subject, self.link, self.target) if slot)
 
+    def action(self) -> str:
+        """Return the link's first word, which is the verb if it has one."""
+        return self.link.partition(" ")[0]
+
+    def renamed(self, names: Mapping[str, str]) -> "Fact":
+        """Return the fact with new names for those of its ends that `names` has."""
+        subject, target = (names.get(end, end) for end in (self.subject, self.target))
+        return self._replace(subject=subject, target=target)
+
     def shown(self) -> Tuple:
         """Return the fields as a user reads them, with "no" or "not" if the fact is denied."""
         first, *rest = self.fields()
@@ -95,7 +104,7 @@ def implied(facts: Sequence[Fact]) -> Iterator[Fact]:
     """
     relations = [fact for fact in facts if fact.kind == Kind.RELATION and not fact.negated]
     for fact in relations:
-        action = fact.link.partition(" ")[0]
+        action = fact.action()
         if action not in FUNCTION_WORDS:
             yield Fact(Kind.ATTRIBUTE, fact.subject, action)
         if _TOGETHER.search(fact.link):

@@ -35,11 +35,8 @@ def grounded(facts: Sequence[Fact], tokens: Sequence[str]) -> list[Fact]:
             spare.remove(word)
     result = []
     for fact in facts:
-        fact = fact._replace(
-            subject=renamed.get(fact.subject, fact.subject),
-            target=renamed.get(fact.target, fact.target),
-        )
-        action = fact.link.partition(" ")[0]
+        fact = fact.renamed(renamed)
+        action = fact.action()
         if fact.kind == Kind.RELATION and action not in written and action not in FUNCTION_WORDS:
             fact = fact._replace(
                 link=fact.link.replace(action, _verb_for(fact, tokens, spare) or action, 1)

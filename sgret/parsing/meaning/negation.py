@@ -15,6 +15,7 @@ from sgret.parsing.lexicon.words import (
     CONJUNCTIONS,
     DETERMINERS,
     FUNCTION_WORDS,
+    PAUSES,
     PREPOSITIONS,
     word_set,
 )
@@ -27,7 +28,6 @@ _QUOTING = word_set("says say saying reads read reading marked labeled labelled"
 _NOTICES = word_set("sign signs zone area symbol notice")
 _IDIOMS = word_set("only just far")
 _FILLERS = DETERMINERS | AUXILIARIES | word_set("very even yet longer quite really 1 one")
-_PAUSES = word_set(", ; : . ! ?")
 
 
 @dataclass(slots=True)
@@ -121,7 +121,7 @@ def _denied_link(
 ) -> tuple[list[int], list[int]]:
     clause = []
     for at in range(start, len(tokens)):
-        if tokens[at] in CONJUNCTIONS or tokens[at] in _PAUSES:
+        if tokens[at] in CONJUNCTIONS or tokens[at] in PAUSES:
             break
         if tokens[at] not in _FILLERS and not tokens[at].endswith("ly"):
             clause.append(at)
@@ -148,7 +148,7 @@ def noun_phrases(tokens: Sequence[str], start: int) -> list[int]:
             continue
         if token == "," and {"or", "nor"}.intersection(rest) and rest[0] not in PREPOSITIONS:
             continue
-        if token in FUNCTION_WORDS or token in _PAUSES or token == "visible":
+        if token in FUNCTION_WORDS or token in PAUSES or token == "visible":
             break
         if found and token in ("left", "right", "close", "far", "adjacent"):
             break
@@ -165,5 +165,5 @@ def _is_quality(token: str) -> bool:
 
 def _is_bare_noun(tokens: Sequence[str]) -> bool:
     """Say whether one noun follows, as in "without salt and pepper"."""
-    ends = len(tokens) == 1 or (len(tokens) > 1 and tokens[1] in PREPOSITIONS | _PAUSES)
+    ends = len(tokens) == 1 or (len(tokens) > 1 and tokens[1] in PREPOSITIONS | PAUSES)
     return ends and tokens[0] not in FUNCTION_WORDS and not _is_participle(tokens[0])

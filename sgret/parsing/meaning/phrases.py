@@ -8,6 +8,7 @@ from sgret.parsing.lexicon.words import (
     DETERMINERS,
     FUNCTION_WORDS,
     IDIOMS,
+    PAUSES,
     PLACED,
     PREPOSITIONS,
     word_set,
@@ -34,7 +35,7 @@ def word_pairs(tokens: Sequence[str]) -> Iterator[Fact]:
 
 def is_content(token: str) -> bool:
     """Say whether a token is neither a function word nor punctuation."""
-    return token not in FUNCTION_WORDS and token not in ",;:.!?"
+    return token not in FUNCTION_WORDS and token not in PAUSES
 
 
 def places(tokens: Sequence[str]) -> Iterator[Fact]:

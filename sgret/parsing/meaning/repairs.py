@@ -49,12 +49,7 @@ def _with_idioms(stated: Sequence[Fact], tokens: Sequence[str]) -> list[Fact]:
         noun = term(second)
         if (whole := idiom(first, second)) and sum(term(token) == noun for token in tokens) == 1:
             facts = [
-                f._replace(
-                    subject=whole if f.subject == noun else f.subject,
-                    target=whole if f.target == noun else f.target,
-                )
-                for f in facts
-                if (f.subject, f.link) != (noun, first)
+                f.renamed({noun: whole}) for f in facts if (f.subject, f.link) != (noun, first)
             ]
     return facts
 
@@ -118,7 +113,7 @@ def _reattached(fact: Fact, stated: Sequence[Fact], tokens: Sequence[str]) -> Fa
     """
     if fact.kind != Kind.RELATION or not _is_person(head(fact.subject)):
         return fact
-    action = fact.link.partition(" ")[0]
+    action = fact.action()
     spoken = pairwise(token for token in tokens if token not in ("who", "that", "is", "are"))
     doers = [singular(a) for a, b in spoken if b.endswith("ing") and verb(b) == action]
     if len(doers) != 1 or doers[0] in (head(fact.subject), head(fact.target)):
