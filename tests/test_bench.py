@@ -13,7 +13,7 @@ from sgret import extras
 from sgret.benchmarks.cache import open_cache
 from sgret.benchmarks.datasets import load_task
 from sgret.benchmarks.exports import write_trec
-from sgret.benchmarks.factual import read_examples
+from sgret.benchmarks.factual import read_split
 from sgret.benchmarks.metrics import Ranks, interval
 from sgret.benchmarks.optimise import Choices, loss, optimise
 from sgret.benchmarks.retrieval import compare
@@ -125,7 +125,7 @@ def test_splits_and_queries_are_held_out(data, dataset):
 
 
 def test_no_query_is_a_text_that_the_parser_was_trained_on(data):
-    trained_on = {fold(example.text) for example in read_examples("train")}
+    trained_on = {fold(example.text) for example in read_split("train")}
     task = load_task("visual-genome", "test", "paper")
 
     assert len(task.questions) > 3000

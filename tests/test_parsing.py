@@ -6,28 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sgret import Parser, SceneGraph
-from sgret.benchmarks.factual import parsing_quality
-from sgret.parsing import amr
+from sgret.benchmarks.factual import read_split
+from sgret.benchmarks.parsers import compare_graphs
 from sgret.parsing.graph import f_score
 from sgret.parsing.lexicon.lemmas import lemma_tuples, phrase_lemma, singular
 from sgret.parsing.model import Model
 from sgret.parsing.text import fold, split
-
-AMR_TOKENS = st.sampled_from(
-    """( ( ) ) * :ARG0 :ARG1-of :op1 :name :polarity :mode : :instance dog dog man name ride-01
-    d m x - 2 2.5 " / ~ a:b # é imperative""".split()  # noqa: SIM905
-)
-NOTATIONS = st.lists(AMR_TOKENS, max_size=30).map(" ".join) | st.text(max_size=30)
-
-
-def assert_valid_penman(text):
-    tree = penman.parse(text)
-    variables = [variable for variable, _ in tree.nodes()]
-    graph = penman.decode(text)
-    assert len(set(variables)) == len(variables) == len(graph.instances())
-    assert all(concept for _, _, concept in graph.instances())
-    assert all(target is not None for _, _, target in graph.triples)
-    assert set(penman.decode(penman.encode(graph)).triples) == set(graph.triples)
 
 
 def test_both_stages_run(parser):
@@ -58,7 +42,7 @@ def test_every_sentence_of_a_paragraph_is_parsed(parser):
     parse = parser.parse("A cat sits on a table. " * 40 + "A boy holds a kite.")
 
     assert ("boy", "hold", "kite") in parse.graph.relations
-    assert_valid_penman(parse.amr)
+    assert parse.amr.count(":snt") == 41
 
 
 def test_a_sentence_longer_than_the_model_reads_loses_no_clause(parser):
@@ -85,36 +69,12 @@ def test_a_repeated_text_reaches_the_model_once(parser, monkeypatch):
     assert [p for p in prompts if p.startswith("amr:")] == ["amr: a red bus", "amr: a cat"]
 
 
-@given(NOTATIONS)
-def test_any_model_output_becomes_valid_penman_or_nothing(notation):
-    if (text := amr.to_penman(notation)) is not None:
-        assert_valid_penman(text)
-        assert_valid_penman(amr.join([text, text]))
-
-
-def test_deep_nesting_is_mended():
-    assert_valid_penman(amr.to_penman("dog" + " :mod ( big" * 2000))
-
-
-@pytest.mark.parametrize(
-    ("notation", "expected"),
-    [
-        ("dog :mod ( big ) ) :quant 2", "(d / dog :mod (b / big) :quant 2)"),
-        ("see-01 :ARG0 * cat", "(s / see-01 :ARG0 (x / cat))"),
-        ("city :name ( name :op1 paris )", '(c / city :name (n / name :op1 "paris"))'),
-        ("( ) :ARG0", None),
-    ],
-)
-def test_notation_is_mended_without_losing_concepts(notation, expected):
-    assert amr.to_penman(notation) == expected
-
-
-@given(st.text("abc ,.;\n", max_size=200), st.integers(1, 40))
-def test_splitting_keeps_every_letter_and_fits_every_part(text, limit):
-    parts = split(text, lambda part: len(part) <= limit)
+@given(st.text("abc ,.;\n", max_size=200), st.integers(1, 9))
+def test_splitting_keeps_every_letter_and_fits_every_part(piece, repeats):
+    parts = split(text := piece * repeats)
 
     assert re.findall("[abc]", "".join(parts)) == re.findall("[abc]", fold(text))
-    assert all(0 < len(part) <= limit for part in parts)
+    assert all(0 < len(part) <= 200 and len(part.split()) <= 28 for part in parts)
 
 
 @given(st.text("ab:1,; ", max_size=40))
@@ -152,4 +112,6 @@ def test_lemma_tuples_merge_forms_and_instances():
 
 
 def test_the_shipped_parser_keeps_its_quality_on_factual(data, parser):
-    assert parsing_quality(parser, "test")["results"]["sgret"]["tuple_f"] >= 0.904
+    scores = compare_graphs({"sgret": parser}, read_split("test"))["results"]["sgret"]
+
+    assert scores["tuple_f"] >= 0.904

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from sgret.benchmarks.data import data_file, digest, has_data, split_of
-from sgret.benchmarks.factual import read_examples
+from sgret.benchmarks.factual import read_split
 from sgret.benchmarks.human_graphs import genome_graphs, schuster_graphs
 from sgret.errors import InputError, SourceError
-from sgret.index.files import read_text
+from sgret.files import read_text
 from sgret.index.images import Description, Image
 from sgret.index.sources import DEMO, read_source
 from sgret.options import Dataset, Protocol, Split
 from sgret.parsing.graph import SceneGraph
-from sgret.parsing.text import fold
+from sgret.parsing.text import fold, normalise
 
 COCO = "coco/captions_val2017.json"
 # Bounds on one split, so that a whole Visual Genome still fits in memory.
@@ -51,7 +51,7 @@ def best_dataset(split: Split) -> Dataset:
 def load_task(dataset: Dataset, split: Split, protocol: Protocol | None = None) -> Task:
     """Return one split of a data set. The protocol is the paper's for Schuster, else held-out."""
     protocol = protocol or ("paper" if dataset == "schuster" else "held-out")
-    images = _read_images(dataset, split)
+    images = read_images(dataset, split)
     if dataset != "schuster":
         images = [image for image in images if split_of(image.name) == split]
     images = sorted(images, key=lambda image: digest(image.name))[:_MAX_IMAGES]
@@ -66,8 +66,8 @@ def load_task(dataset: Dataset, split: Split, protocol: Protocol | None = None) 
         if protocol == "paragraphs":
             images = list(map(_as_paragraph, images))
     if dataset == "visual-genome" and has_data("factual/train.csv"):
-        trained_on = {fold(example.text) for example in read_examples("train")}
-        questions = [question for question in questions if fold(question.text) not in trained_on]
+        trained_on = {example.text for example in read_split("train")}
+        questions = [each for each in questions if normalise(each.text) not in trained_on]
     if not questions:
         raise SourceError(f"The {split} split of {dataset} has no description to use as a query.")
     questions = sorted(questions, key=lambda question: digest(question.text))[:_MAX_QUERIES]
@@ -94,7 +94,7 @@ def _as_paragraph(image: Image) -> Image:
     return Image(image.name, (Description(paragraph),))
 
 
-def _read_images(dataset: Dataset, split: Split) -> Sequence[Image]:
+def read_images(dataset: Dataset, split: Split) -> Sequence[Image]:
     if dataset == "flickr30k":
         return _read_flickr()
     files = {

@@ -1,60 +1,50 @@
-"""Parsing quality on FACTUAL, whose graphs were written by people (Li et al. 2023)."""
+"""FACTUAL's descriptions and its SPICE score. People wrote its graphs (Li et al. 2023)."""
 
-import csv
-import io
-import re
-from dataclasses import dataclass
-from statistics import fmean
-from typing import Any
+from collections.abc import Sequence
+from functools import cache
 
 from sgret.benchmarks.data import data_file
-from sgret.errors import SourceError
-from sgret.index.files import read_text
-from sgret.options import Split
-from sgret.parsing.graph import SceneGraph, f_score, read_fields
-from sgret.parsing.parser import Parser
+from sgret.parsing.graph import SceneGraph, Tuple
+from sgret.parsing.lexicon import wordnet
+from sgret.parsing.lexicon.lemmas import noun_lemma, singular, verb
+from sgret.parsing.training.corpora import read_examples
+from sgret.parsing.training.examples import Example
 
 
-@dataclass(frozen=True, slots=True)
-class Example:
-    text: str
-    graph: SceneGraph
-
-
-def read_graph(notation: str) -> SceneGraph:
-    """Read FACTUAL's notation.
-
-    >>> str(read_graph("( cat , is , grey ) , ( cat , v:lie on , rug )"))
-    'cat, grey; cat, lie on, rug'
-    """
-    facts = read_fields(";".join(re.findall(r"\(([^()]*)\)", re.sub(r"\bp?v:", "", notation))))
-    return SceneGraph.of((f[0], f[2]) if len(f) == 3 and f[1] == "is" else f for f in facts)
-
-
-def read_examples(split: str) -> list[Example]:
+def read_split(split: str) -> list[Example]:
     """Return the descriptions and graphs of `train`, `dev` or `test`."""
-    path = data_file(f"factual/{split}.csv")
-    rows = csv.DictReader(io.StringIO(read_text(path), newline=""), restval="")
-    if missing := {"caption", "scene_graph"} - set(rows.fieldnames or ()):
-        raise SourceError(f"{path} lacks the column {min(missing)}.")
-    examples = [Example(r["caption"], read_graph(r["scene_graph"])) for r in rows]
-    if not (examples := [example for example in examples if example.text.strip()]):
-        raise SourceError(f"{path} has no descriptions.")
-    return examples
+    return read_examples(data_file(f"factual/{split}.csv"))
 
 
-def parsing_quality(parser: Parser, split: Split) -> dict[str, Any]:
-    """Return the mean exact tuple F-score, and the shares of equal graphs and of failures."""
-    examples = read_examples(split)
-    parses = parser.parse_all(example.text for example in examples)
-    pairs = [
-        (set(parse.graph.tuples()), set(example.graph.tuples()))
-        for parse, example in zip(parses, examples, strict=True)
-    ]
-    result = {
-        "tuple_f": fmean(f_score(found, wanted) for found, wanted in pairs),
-        "graph_match": fmean(found == wanted for found, wanted in pairs),
-        "failed": fmean(not found for found, _ in pairs),
-    }
-    about = {"suite": "parsing", "dataset": "factual", "split": split}
-    return about | {"descriptions": len(examples), "results": {"sgret": result}}
+def spice(candidate: SceneGraph, reference: SceneGraph) -> float:
+    """Return the F1 of lemmatised tuples, matched one to one: equal ones, and then synonyms.
+
+    Two tuples are synonyms if each pair of their fields shares a WordNet sense. As in FACTUAL's
+    own scorer, a field that WordNet lacks, such as "sit on", shares none, even with itself.
+
+    >>> spice(SceneGraph.read("sofas, grey"), SceneGraph.read("couch, gray; couch, old"))
+    0.8
+    """
+    found, wanted = _tuples(candidate), _tuples(reference)
+    spare = [fields for fields in wanted if fields not in found]
+    for fields in (fields for fields in found if fields not in wanted):
+        if twin := next((other for other in spare if _synonyms(fields, other)), None):
+            spare.remove(twin)
+    matched = len(wanted) - len(spare)
+    return 2 * matched / (len(found) + len(wanted)) if matched else 0.0
+
+
+def _tuples(graph: SceneGraph) -> list[Tuple]:
+    return sorted({tuple(map(noun_lemma, fields)) for fields in graph.tuples()})
+
+
+def _synonyms(one: Sequence[str], other: Sequence[str]) -> bool:
+    pairs = zip(one, other, strict=False)
+    return len(one) == len(other) and all(_senses(a) & _senses(b) for a, b in pairs)
+
+
+@cache
+def _senses(field: str) -> frozenset[int]:
+    forms = {field, singular(field), verb(field) or field}
+    entries = (wordnet.word(form, kind) for form in forms for kind in wordnet.WORD_CLASSES)
+    return frozenset(sense for entry in entries if entry for sense in entry.senses)

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from sgret.benchmarks.data import data_file, split_of
-from sgret.index.files import read_shaped
+from sgret.files import read_shaped
 from sgret.index.formats import Caption, describe
 from sgret.index.images import Description, Image
 from sgret.options import Split

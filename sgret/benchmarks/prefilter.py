@@ -7,10 +7,10 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import Any, get_args
 
-from sgret.benchmarks.cache import cache_folder
 from sgret.benchmarks.data import data_file
 from sgret.benchmarks.datasets import COCO
 from sgret.benchmarks.pairs import sugarcrepe
+from sgret.cache import cache_folder
 from sgret.index.build import build_index
 from sgret.options import Scorer, Split
 from sgret.progress import Progress

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from sgret.benchmarks.factual import read_examples
+from sgret.benchmarks.factual import read_split
 from sgret.extras import require
 from sgret.parsing.model import cores
 from sgret.parsing.parser import Parser
@@ -20,7 +20,7 @@ def parsing_speed(parser: Parser, progress: Progress) -> dict[str, Any]:
     The peer writes 20 tokens for each text, about a graph's length, in its faster precision.
     """
     require("train", "torch", "transformers")
-    examples = read_examples("dev") + read_examples("test")
+    examples = read_split("dev") + read_split("test")
     texts = list(dict.fromkeys(example.text for example in examples))
     start = time.perf_counter()
     parsed = sum(1 for _ in parser.parse_all(texts))

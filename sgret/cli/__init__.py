@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sgret.cli import bench, index, parse, query
+from sgret.cli import bench, convert, index, parse, query, train
 from sgret.cli.terminal import note
 from sgret.errors import SgretError
 
@@ -15,8 +15,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (index.index, query.query, parse.parse, bench.bench, bench.fit, parse.convert):
+for command in (index.index, query.query, parse.parse, bench.bench):
     app.command()(command)
+for tool in (train.train, train.label, train.split, convert.convert, bench.fit):
+    app.command(rich_help_panel="Training")(tool)
 
 
 def _print_version(wanted: bool) -> None:

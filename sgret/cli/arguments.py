@@ -24,6 +24,10 @@ EncoderFolder = Annotated[
         help="Read the text encoder from this folder instead of the hub.",
     ),
 ]
+ParserFolder = Annotated[
+    Path | None,
+    typer.Option("--parser", metavar="DIR", help="A trained parser, or another project's."),
+]
 LinesFile = Annotated[
     Path | None,
     typer.Option("--file", metavar="FILE", help="Read one input a line; - is standard input."),
@@ -52,7 +56,7 @@ def inputs(
 
 
 def _lines(file: Path) -> list[str]:
-    from sgret.index.files import decode, read_text
+    from sgret.files import decode, read_text
 
     text = decode(sys.stdin.buffer.read(), "The input") if str(file) == "-" else read_text(file)
     lines = re.split("\r\n|\r|\n", text)

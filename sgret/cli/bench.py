@@ -27,6 +27,16 @@ def bench(
     ] = None,
     exhaustive: Annotated[bool, typer.Option("--exhaustive", help="Skip the prefilter.")] = False,
     no_amr: NoAmr = False,
+    folders: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--parser", metavar="DIR", help="Use this parser. Parsing and captions take several."
+        ),
+    ] = None,
+    graphs: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Score parsing on these examples, not on FACTUAL."),
+    ] = None,
     trec: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write TREC run and qrels files here.")
     ] = None,
@@ -37,7 +47,16 @@ def bench(
     encoder: EncoderFolder = None,
 ) -> None:
     """Measure retrieval beside text search, or run another suite. Data comes from $SGRET_DATA."""
-    from sgret.benchmarks import datasets, exports, factual, prefilter, retrieval, speed, swaps
+    from sgret.benchmarks import (
+        captions,
+        datasets,
+        exports,
+        parsers,
+        prefilter,
+        retrieval,
+        speed,
+        swaps,
+    )
     from sgret.benchmarks.cache import open_cache
     from sgret.index.encoder import Encoder
     from sgret.parsing.parser import Parser
@@ -46,15 +65,22 @@ def bench(
         raise InputError(
             "--dataset, --protocol, --exhaustive, --trec and --curve are for --suite retrieval."
         )
-    if suite == "prefilter" and no_amr:
-        raise InputError("--suite prefilter uses a real index, which always has AMRs.")
+    if suite == "prefilter" and (no_amr or folders):
+        raise InputError("--suite prefilter uses a real index, with the shipped parser and AMRs.")
+    if graphs and suite != "parsing":
+        raise InputError("--graphs is for --suite parsing.")
+    if len(folders or ()) > 1 and suite not in ("parsing", "captions"):
+        raise InputError("Only --suite parsing and --suite captions compare several parsers.")
     if curve:
         require("bench", "matplotlib")
         if curve.suffix.lower() not in _PICTURE_ENDINGS:
             raise InputError(f"--curve needs a name that ends in {', '.join(_PICTURE_ENDINGS)}.")
     if trec and trec.is_file():
         raise InputError(f"--trec needs a folder, and {trec} is a file.")
-    parser = Parser(use_amr=not no_amr)
+    if suite in ("parsing", "captions"):
+        rivals, skipped = parsers.line_up(folders or (), use_amr=not no_amr)
+    else:
+        parser = Parser(folders[0] if folders else None, use_amr=not no_amr)
     with progress_bar() as progress:
         if suite == "retrieval":
             task = datasets.load_task(dataset or datasets.best_dataset(split), split, protocol)
@@ -65,7 +91,12 @@ def bench(
             with open_cache(parser, Encoder(encoder), progress) as memo:
                 report = swaps.swap_test(split, memo)
         elif suite == "parsing":
-            report = factual.parsing_quality(parser, split)
+            report = parsers.compare(rivals, split, graphs, encoder, progress) | {
+                "skipped": skipped
+            }
+        elif suite == "captions":
+            report = captions.caption_checks(rivals, split, progress)
+            report["skipped"] |= skipped
         elif suite == "speed":
             report = speed.parsing_speed(parser, progress)
         else:

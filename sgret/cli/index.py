@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sgret.cli.arguments import EncoderFolder, IndexFolder
+from sgret.cli.arguments import EncoderFolder, IndexFolder, ParserFolder
 from sgret.cli.terminal import count, note, progress_bar, safe
 from sgret.options import DEFAULT_INDEX
 
@@ -23,17 +23,22 @@ def index(
         Path | None,
         typer.Option(metavar="DIR", help="Where the pictures are, if not beside SOURCE."),
     ] = None,
+    parser: ParserFolder = None,
     encoder: EncoderFolder = None,
 ) -> None:
     """Build or update an index. With no SOURCE, a new index gets the bundled demo."""
     from sgret.index.build import build_index
 
     with progress_bar() as progress:
-        report = build_index(source, folder, images=images, encoder=encoder, progress=progress)
+        report = build_index(
+            source, folder, images=images, parser=parser, encoder=encoder, progress=progress
+        )
     if report.demo:
         typer.echo(
             "No source was given, so this is the bundled demo: COCO photographs and captions."
         )
+    if report.reparsed:
+        typer.echo("The parser has changed, so the stored descriptions were parsed again.")
     if source or report.demo:
         added = count(report.added, "image")
         typer.echo(f"Added {added}, replaced {report.replaced:,}, unchanged {report.unchanged:,}.")

@@ -1,12 +1,11 @@
-"""`sgret parse`, and `sgret convert`, which makes the model that it runs."""
+"""`sgret parse`."""
 
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sgret.cli.arguments import AsJson, LinesFile, NoAmr, inputs
+from sgret.cli.arguments import AsJson, LinesFile, NoAmr, ParserFolder, inputs
 from sgret.cli.terminal import count, note, print_json, progress_bar, safe
 from sgret.errors import InputError
 from sgret.progress import silent
@@ -22,6 +21,7 @@ def parse(
     file: LinesFile = None,
     as_json: AsJson = False,
     no_amr: NoAmr = False,
+    parser: ParserFolder = None,
 ) -> None:
     """Show the AMR and the scene graph of TEXT."""
     from sgret.parsing.parser import Parse, Parser
@@ -32,7 +32,7 @@ def parse(
     with progress_bar() as progress:
         # On a terminal, the results show the progress, and a bar would be drawn across them.
         report = progress if file and not sys.stdout.isatty() else silent
-        parses = Parser(use_amr=not no_amr).parse_all(accepted, report)
+        parses = Parser(parser, use_amr=not no_amr).parse_all(accepted, report)
         failures = 0
         for line, refusal in lines:
             result = Parse(line, ()) if refusal else next(parses)
@@ -66,7 +66,7 @@ def _print_json(result: "Parse", error: str | None) -> None:
 
 
 def _print(result: "Parse", error: str | None) -> None:
-    from sgret.parsing.amr import indent
+    from sgret.parsing.amr.tree import indent
 
     graph, amr = result.graph, result.amr
     rows = {
@@ -80,14 +80,3 @@ def _print(result: "Parse", error: str | None) -> None:
     for label, lines in rows.items():
         for number, line in enumerate(lines):
             typer.echo(f"  {'' if number else label:<12}{safe(line)}")
-
-
-def convert(
-    checkpoint: Annotated[Path, typer.Argument(help="A transformers folder of the parser.")],
-    out: Annotated[Path, typer.Argument(help="The folder to create.")],
-) -> None:
-    """Convert a parser checkpoint to CTranslate2 int8, as the shipped one was."""
-    from sgret.parsing import convert as conversion
-
-    conversion.convert(checkpoint, out)
-    typer.echo(f"Wrote {safe(out)}.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sgret.cli.arguments import AsJson, EncoderFolder, IndexFolder, LinesFile, inputs
+from sgret.cli.arguments import AsJson, EncoderFolder, IndexFolder, LinesFile, ParserFolder, inputs
 from sgret.cli.terminal import print_json, safe
 from sgret.errors import InputError
 from sgret.options import DEFAULT_INDEX, Scorer
@@ -33,6 +33,7 @@ def query(
     exhaustive: Annotated[bool, typer.Option("--exhaustive", help="Skip the prefilter.")] = False,
     verbatim: Annotated[bool, typer.Option("--verbatim", help="Mend no typos.")] = False,
     as_json: AsJson = False,
+    parser: ParserFolder = None,
     encoder: EncoderFolder = None,
 ) -> None:
     """List the images that best match TEXT, and why."""
@@ -49,7 +50,7 @@ def query(
         raise InputError("--like takes the place of a text, --file and --graph. Give only one.")
     lines = inputs(text, file, accept) if like is None else []
     show = _print_json if as_json else _print
-    with Searcher.open(folder, encoder=encoder) as searcher:
+    with Searcher.open(folder, parser=parser, encoder=encoder) as searcher:
         if like is not None:
             show(like, searcher.like(like, options))
         answers = searcher.answers([q for _, q in lines if not isinstance(q, InputError)], options)

@@ -5,7 +5,7 @@ from typing import Any
 
 import typer
 
-from sgret.cli.terminal import print_table
+from sgret.cli.terminal import print_table, safe
 
 Report = dict[str, Any]
 
@@ -79,6 +79,41 @@ def _swaps(report: Report) -> None:
     _skipped(report)
 
 
+def _parsing(report: Report) -> None:
+    name = (
+        f"FACTUAL, {report['split']} split" if report["dataset"] == "factual" else report["dataset"]
+    )
+    _heading(report, f"{safe(name)}, {report['descriptions']:,} descriptions.")
+    shares = {"tuple_f": "Tuple F", "spice": "SPICE", "graph_match": "Whole graph"}
+    _parsers(report, shares, {"failed": ("Failed", ".2%"), "per_second": ("A second", ".0f")})
+    if found := report.get("retrieval"):
+        sizes = f"{found['images']:,} images, {found['queries']:,} queries"
+        typer.echo(f"\nThe paper's score on {_NAMES[found['dataset']]}, {sizes}.")
+        shares = {"recall@5": "R@5", "recall@10": "R@10"}
+        _parsers(found, shares, {"median_rank": ("Median rank", "g")})
+    typer.echo("\nPercentages with 95% intervals. A gain is the first column's, less sgret's.")
+    _skipped(report)
+
+
+def _parsers(report: Report, shares: dict[str, str], others: dict[str, tuple[str, str]]) -> None:
+    first, rows = next(iter(shares)), []
+    for name, result in report["results"].items():
+        cells = [_with_interval(result[m], report["intervals"][name][m]) for m in shares]
+        gain = result[first] - report["results"]["sgret"][first]
+        cells.append("" if name == "sgret" else _with_interval(gain, report["gains"][name][first]))
+        rows.append([safe(name), *cells, *(format(result[m], f) for m, (_, f) in others.items())])
+    print_table([["Parser", *shares.values(), "Gain", *(h for h, _ in others.values())], *rows])
+
+
+def _captions(report: Report) -> None:
+    _heading(report, f"In %, {report['split']} split. The constructions are model-written.")
+    results = report["results"]
+    checks = dict.fromkeys(check for found in results.values() for check in found)
+    rows = [[c, *(percent(r[c]) if c in r else "" for r in results.values())] for c in checks]
+    print_table([["Check", *map(safe, results)], *rows])
+    _skipped(report)
+
+
 def _figures(title: str, columns: dict[str, tuple[str, str]]) -> Callable[[Report], None]:
     """Return a printer of results whose columns are keys, each with its heading and format."""
 
@@ -96,14 +131,8 @@ def _figures(title: str, columns: dict[str, tuple[str, str]]) -> Callable[[Repor
 PRINTERS = {
     "retrieval": _retrieval,
     "swaps": _swaps,
-    "parsing": _figures(
-        "FACTUAL, {split} split, {descriptions:,} descriptions, exact match.",
-        {
-            "tuple_f": ("Tuple F", ".2%"),
-            "graph_match": ("Whole graph", ".2%"),
-            "failed": ("Failed", ".2%"),
-        },
-    ),
+    "parsing": _parsing,
+    "captions": _captions,
     "speed": _figures(
         "Parsing FACTUAL dev and test, {descriptions:,} distinct descriptions, on {cores} cores.",
         {"per_second": ("Descriptions a second", ".1f"), "ratio": ("Ratio", ".1f")},

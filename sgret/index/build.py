@@ -23,6 +23,7 @@ class BuildReport:
     """What a build did with its source, and what the index now holds."""
 
     demo: bool
+    reparsed: bool  # The shipped parser had changed, so everything was parsed again.
     added: int
     replaced: int
     unchanged: int
@@ -39,13 +40,14 @@ def build_index(
     index: StrPath = DEFAULT_INDEX,
     *,
     images: StrPath | None = None,
+    parser: StrPath | None = None,
     encoder: StrPath | None = None,
     progress: Progress = silent,
 ) -> BuildReport:
     """Add the images of `source` to an index, and replace those that have changed.
 
     With no source, a new index gets the demo and an existing one has its search tables checked.
-    `images` is the pictures' folder, and `encoder` a folder to read the text encoder from.
+    `images` is the pictures' folder, and `parser` and `encoder` are folders to read models from.
     """
     folder, pictures = Path(index), Path(images) if images else None
     if pictures and source is None:
@@ -60,34 +62,44 @@ def build_index(
                 f"Resume it with `sgret index {saved['source']} --index {folder}`."
             )
         given = read_source(DEMO) if demo else given or Source(folder, ())
-        parser, text_encoder = load_parser(folder, saved), load_encoder(folder, saved, encoder)
+        text_encoder = load_encoder(folder, saved, encoder)
+        memo = Memo(db, load_parser(folder, saved, parser), text_encoder, progress)
+        identity, split = memo.parser.identity, cache(memo.parser.split)
+        reparsed = saved.get("parser", identity) != identity
         with db:
             store.save_settings(
                 db,
-                parser=parser.identity,
+                parser=saved.get("parser", identity),
                 encoder=text_encoder.identity,
                 encoder_folder=str(text_encoder.folder),
                 source=str(DEMO if demo else given.path),
+                **{"parser_folder": str(Path(parser).absolute())} if parser else {},
             )
 
         stored = read_records(db)
-        incoming = _incoming(given, stored, cache(parser.split))
-        changed = {i: record for i, record in incoming.items() if record != stored.get(i)}
+        incoming = _incoming(given, stored, split)
         records = stored | incoming
-        memo = Memo(db, parser, text_encoder, progress)
+        if reparsed:
+            memo.start_afresh()
+            records = {i: Record.of(r.image, r.source, split) for i, r in records.items()}
+        changed = {i: record for i, record in records.items() if record != stored.get(i)}
         parses = memo.parses(text for record in records.values() for text in record.texts())
-        if changed or not _has_tables(folder, saved):
+        if changed or reparsed or not _has_tables(folder, saved):
             ordered = sorted(records.items(), key=lambda r: (r[1].image.name, str(r[1].image.path)))
             parts = {i: parts_of(r.image.descriptions, r.sentences, parses) for i, r in ordered}
             tables = tabulate({i: found for i, found in parts.items() if found}, memo.encode)
             for image_id, record in changed.items():
                 write_record(db, image_id, record)
+            if reparsed:
+                store.save_settings(db, parser=identity)
+                memo.replace_stored()
             store.publish(db, folder, tables)
 
     added = len(incoming.keys() - stored.keys())
     replaced = sum(i in stored and stored[i].image != r.image for i, r in incoming.items())
     return BuildReport(
         demo=demo,
+        reparsed=reparsed,
         added=added,
         replaced=replaced,
         unchanged=len(incoming) - added - replaced,
@@ -118,8 +130,7 @@ def _incoming(
             image_id = last_id = last_id + 1
         elif not exists(image.path) and exists(stored[image_id].image.path):
             image = replace(image, path=stored[image_id].image.path)
-        sentences = tuple(tuple(split(description.text)) for description in image.descriptions)
-        incoming[image_id] = Record(image, source.path, sentences)
+        incoming[image_id] = Record.of(image, source.path, split)
     return incoming
 
 

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from sgret.errors import SourceError
-from sgret.index.files import shaped
+from sgret.files import shaped
 from sgret.index.images import Box, Description
 
 

@@ -12,17 +12,20 @@ from sgret.parsing.graph import SceneGraph
 from sgret.parsing.parser import Parser, Sentence
 from sgret.progress import Progress, silent
 
-SCHEMA = """
-CREATE TABLE IF NOT EXISTS parses (text TEXT PRIMARY KEY, amr TEXT, graph TEXT NOT NULL);
+_PARSES = "CREATE TABLE IF NOT EXISTS {} (text TEXT PRIMARY KEY, amr TEXT, graph TEXT NOT NULL)"
+SCHEMA = f"""
+{_PARSES.format("parses")};
 CREATE TABLE IF NOT EXISTS vectors (text TEXT PRIMARY KEY, vector BLOB NOT NULL);
 """
 _VECTORS_PER_STEP = 512
 _SENTENCES_PER_STEP = 64  # Under a second of work, so that progress shows and Ctrl-C acts.
 
 
-def stored_parses(db: sqlite3.Connection, texts: Iterable[str]) -> dict[str, Sentence]:
+def stored_parses(
+    db: sqlite3.Connection, texts: Iterable[str], table: str = "parses"
+) -> dict[str, Sentence]:
     """Return the parses that `db` has of these sentences."""
-    rows = _select(db, "parses", texts)
+    rows = _select(db, table, texts)
     return {text: Sentence(text, amr, SceneGraph.read(graph)) for text, amr, graph in rows}
 
 
@@ -33,15 +36,30 @@ class Memo:
         self, db: sqlite3.Connection, parser: Parser, encoder: Encoder, progress: Progress = silent
     ) -> None:
         self._db, self.parser, self._encoder, self.progress = db, parser, encoder, progress
+        self._table = "parses"
+
+    def start_afresh(self) -> None:
+        """Keep this parser's parses apart from the stored ones, which readers go on using."""
+        self._table = f"parses_{self.parser.identity[:16]}"
+        self._db.execute(_PARSES.format(self._table))
+
+    def replace_stored(self) -> None:
+        """Put the parses that were kept apart in place of all others, in the open transaction."""
+        names = "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'parses*'"
+        for (name,) in self._db.execute(names).fetchall():
+            if name != self._table:
+                self._db.execute(f'DROP TABLE "{name}"')
+        self._db.execute(f"ALTER TABLE {self._table} RENAME TO parses")
+        self._table = "parses"
 
     def parses(self, texts: Iterable[str]) -> dict[str, Sentence]:
         """Return the parse of each sentence, as `Parser.split` gave it."""
         wanted = set(texts)
-        found = stored_parses(self._db, wanted)
+        found = stored_parses(self._db, wanted, self._table)
         # Sorted, so that batches hold like lengths and do not depend on the source's order.
         missing = sorted(wanted - found.keys(), key=lambda text: (-len(text), text))
         for batch in self.parser.parse_sentences(missing, self.progress, _SENTENCES_PER_STEP):
-            self._insert("parses", [(s.text, s.amr, str(s.graph)) for s in batch])
+            self._insert(self._table, [(s.text, s.amr, str(s.graph)) for s in batch])
             found.update((sentence.text, sentence) for sentence in batch)
         return found
 

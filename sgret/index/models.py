@@ -1,4 +1,4 @@
-"""Loading the models of an index, which must be the ones that built it."""
+"""Loading the models of an index: those that built it, or a later shipped parser."""
 
 from pathlib import Path
 
@@ -8,10 +8,19 @@ from sgret.options import StrPath
 from sgret.parsing.parser import Parser
 
 
-def load_parser(index: Path, saved: dict[str, str]) -> Parser:
-    """Return the parser, given the index's settings."""
-    parser = Parser()
-    _check(index, saved, "parser", parser.identity)
+def load_parser(index: Path, saved: dict[str, str], folder: StrPath | None) -> Parser:
+    """Return the parser from `folder`, else from where the index last had it, else the shipped.
+
+    Only the shipped one may differ from the parser that built the index, as after an upgrade.
+    """
+    if not folder and (folder := saved.get("parser_folder")) and not Path(folder).exists():
+        raise ModelError(
+            f"{index} was built with the parser in {folder}, which is gone. "
+            "Say where it is now with --parser."
+        )
+    parser = Parser(folder or None)
+    if folder:
+        _check(index, saved, "parser", parser.identity)
     return parser
 
 

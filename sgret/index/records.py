@@ -4,9 +4,10 @@ import filecmp
 import json
 import os
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from sgret.index.images import Description, Image, exists
 
@@ -18,6 +19,11 @@ class Record:
     image: Image
     source: Path
     sentences: tuple[tuple[str, ...], ...]
+
+    @classmethod
+    def of(cls, image: Image, source: Path, split: Callable[[str], list[str]]) -> Self:
+        """Return an image's record, with its descriptions cut into sentences by `split`."""
+        return cls(image, source, tuple(tuple(split(d.text)) for d in image.descriptions))
 
     def texts(self) -> list[str]:
         """Return all the sentences."""

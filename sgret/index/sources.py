@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sgret.errors import InputError, SourceError
-from sgret.index.files import read_records
+from sgret.files import read_records
 from sgret.index.formats import Entry, entries
 from sgret.index.images import Description, Image, exists
 from sgret.parsing.text import MAX_DESCRIPTION_CHARACTERS, check

@@ -44,8 +44,19 @@ class SceneGraph:
         """
         return cls.of(fields for fields in read_fields(notation) if well_formed(fields))
 
+    @classmethod
+    def read_factual(cls, notation: str) -> Self:
+        """Read FACTUAL's notation, leaving out each malformed fact.
+
+        >>> str(SceneGraph.read_factual("( cat , is , grey ) , ( cat , v:lie on , rug )"))
+        'cat, grey; cat, lie on, rug'
+        """
+        bracketed = re.findall(r"\(([^()]*)\)", re.sub(r"\bp?v:", "", notation))
+        facts = filter(well_formed, read_fields(";".join(bracketed)))
+        return cls.of((f[0], f[2]) if len(f) == 3 and f[1] == "is" else f for f in facts)
+
     def __str__(self) -> str:
-        return "; ".join(", ".join(fields) for fields in self.statements())
+        return write_fields(self.statements())
 
     def __bool__(self) -> bool:
         return bool(self.objects)
@@ -66,6 +77,11 @@ def read_fields(notation: str) -> list[Tuple]:
     """Split graph notation into facts and fields, whatever their number."""
     facts = (fact for fact in notation.split(";") if fact.strip())
     return [tuple(" ".join(field.split()) for field in fact.split(",")) for fact in facts]
+
+
+def write_fields(facts: Iterable[Tuple]) -> str:
+    """Return facts in graph notation, in their order."""
+    return "; ".join(", ".join(fields) for fields in facts)
 
 
 def well_formed(fields: Tuple) -> bool:

@@ -1,6 +1,5 @@
-"""The sequence-to-sequence model behind both stages, on CTranslate2."""
+"""A sequence-to-sequence model on CTranslate2."""
 
-import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,9 +8,8 @@ import ctranslate2
 from tokenizers import Tokenizer
 
 from sgret.errors import ModelError
+from sgret.parsing.card import read_card
 
-SHIPPED = Path(__file__).with_name("shipped")
-_MAX_OUTPUT_TOKENS = 192
 _BATCH_TOKENS = 1024
 
 
@@ -21,32 +19,31 @@ def cores() -> int:
 
 
 class Model:
-    """Greedy generation in batches of like length, one batch a core. Safe across threads."""
+    """Generation in batches of like length, one batch a core. Safe across threads."""
 
-    def __init__(self, folder: Path = SHIPPED) -> None:
+    def __init__(self, folder: Path) -> None:
+        self.card = read_card(folder)
         try:
-            self.identity: str = json.loads((folder / "identity.json").read_bytes())["sha256"]
             self._translator = ctranslate2.Translator(
-                str(folder), compute_type="int8", inter_threads=cores(), intra_threads=1
+                str(folder), inter_threads=cores(), intra_threads=1
             )
-        except (OSError, RuntimeError) as error:
+            self._tokenizer = Tokenizer.from_str((folder / "tokenizer.json").read_text("utf-8"))
+        except Exception as error:  # The tokenizers library raises nothing narrower.
             raise ModelError(f"Cannot load the parser in {folder}: {error}") from error
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
 
-    def length(self, text: str) -> int:
-        """Return the number of tokens in `text`."""
-        return len(self._tokenizer.encode(text, add_special_tokens=False))
-
-    def generate(self, prompts: Sequence[str]) -> list[str | None]:
-        """Return each prompt's output, or None where the model ran on without ending."""
+    def generate(self, prompts: Sequence[str], prefixes: Sequence[str] = ()) -> list[str]:
+        """Return each prompt's output, made to start with its prefix; "" if it never ended."""
+        encode, limit = self._tokenizer.encode, self.card.output_tokens
+        forced = [encode(prefix).tokens[:-1] for prefix in prefixes]
         results = self._translator.translate_batch(
-            [self._tokenizer.encode(prompt).tokens for prompt in prompts],
-            max_batch_size=_BATCH_TOKENS,
+            [encode(prompt).tokens for prompt in prompts],
+            target_prefix=forced or None,
+            max_batch_size=_BATCH_TOKENS // self.card.beam,
             batch_type="tokens",
-            beam_size=1,
-            max_decoding_length=_MAX_OUTPUT_TOKENS,
+            beam_size=self.card.beam,
+            max_decoding_length=limit,
             disable_unk=True,
         )
         outputs = (result.hypotheses[0] for result in results)
         decode = self._tokenizer.decoder.decode
-        return [decode(tokens) if len(tokens) < _MAX_OUTPUT_TOKENS else None for tokens in outputs]
+        return [decode(o).replace("<s>", "").strip() if len(o) < limit else "" for o in outputs]

@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from sgret.parsing import amr as amrs
+from sgret.options import StrPath
+from sgret.parsing.amr import tree
+from sgret.parsing.folders import parser_folder
 from sgret.parsing.graph import SceneGraph
-from sgret.parsing.model import Model, cores
+from sgret.parsing.model import cores
+from sgret.parsing.stages import Backend, Stages
 from sgret.parsing.text import MAX_DESCRIPTION_CHARACTERS, check, normalise, split
 from sgret.progress import Progress, silent
 
-# The model was trained on up to 64 tokens, but drops more and more facts well before that.
-_MAX_SENTENCE_TOKENS = 32
 _SENTENCES_PER_STEP = 512
 
 
@@ -35,7 +36,7 @@ class Parse:
     @property
     def amr(self) -> str | None:
         """The AMR of the whole text in PENMAN, or None if no sentence has one."""
-        return amrs.join([sentence.amr for sentence in self.sentences if sentence.amr])
+        return tree.join([sentence.amr for sentence in self.sentences if sentence.amr])
 
     @property
     def graph(self) -> SceneGraph:
@@ -44,7 +45,7 @@ class Parse:
 
 
 class Parser:
-    """The shipped two-stage parser. Safe across threads.
+    """The shipped parser, or the one in `folder`. Safe across threads.
 
     >>> str(Parser().parse("A man is riding a brown horse.").graph)
     'horse, brown; man, ride, horse'
@@ -52,10 +53,13 @@ class Parser:
     With `use_amr=False` the second stage reads the text alone, and parses have no AMR.
     """
 
-    def __init__(self, *, use_amr: bool = True) -> None:
-        self._model = Model()
-        self._use_amr = use_amr
-        self.identity = self._model.identity + ("" if use_amr else "-text")
+    def __init__(self, folder: StrPath | None = None, *, use_amr: bool = True) -> None:
+        self.backend: Backend = Stages(parser_folder(folder), use_amr)
+
+    @property
+    def identity(self) -> str:
+        """A hash that two parsers share only if they run the same models."""
+        return self.backend.identity
 
     def parse(self, text: str) -> Parse:
         """Parse one text."""
@@ -74,8 +78,8 @@ class Parser:
             yield Parse(text, tuple(known[part] for part in parts))
 
     def split(self, text: str) -> list[str]:
-        """Return the folded sentences of `text`, cut so that each fits the model."""
-        return split(text, self._fits)
+        """Return the folded sentences of `text`, the long ones cut into parts."""
+        return split(text)
 
     def parse_sentences(
         self, texts: Sequence[str], progress: Progress = silent, step: int = _SENTENCES_PER_STEP
@@ -95,35 +99,5 @@ class Parser:
     def _sentences(self, texts: Sequence[str]) -> list[Sentence]:
         normal = {text: normalise(text) for text in texts}
         readable = list(dict.fromkeys(t for t in normal.values() if re.search("[a-z0-9]", t)))
-        parsed = dict(zip(readable, self._run(readable), strict=True))
+        parsed = dict(zip(readable, self.backend.run(readable), strict=True))
         return [Sentence(t, *parsed.get(n, (None, SceneGraph()))) for t, n in normal.items()]
-
-    def _fits(self, text: str) -> bool:
-        if len(text) < _MAX_SENTENCE_TOKENS:
-            return True
-        return (
-            len(text) <= 8 * _MAX_SENTENCE_TOKENS
-            and self._model.length(normalise(text)) <= _MAX_SENTENCE_TOKENS
-        )
-
-    def _run(self, texts: list[str]) -> list[tuple[str | None, SceneGraph]]:
-        notations: Sequence[str | None] = [None] * len(texts)
-        if self._use_amr:
-            notations = self._model.generate([f"amr: {text}" for text in texts])
-        graphs = self._graphs(texts, notations)
-        # Where the AMR led nowhere, the second stage tries the text alone, as it was trained to.
-        retry = [at for at, graph in enumerate(graphs) if notations[at] and not graph]
-        for at, graph in zip(
-            retry, self._graphs([texts[at] for at in retry], [None] * len(retry)), strict=True
-        ):
-            graphs[at] = graph
-        return [
-            (amrs.to_penman(n or ""), graph) for n, graph in zip(notations, graphs, strict=True)
-        ]
-
-    def _graphs(self, texts: list[str], notations: Sequence[str | None]) -> list[SceneGraph]:
-        prompts = [
-            f"graph: {notation} | {text}" if notation else f"graph: | {text}"
-            for notation, text in zip(notations, texts, strict=True)
-        ]
-        return [SceneGraph.read(output or "") for output in self._model.generate(prompts)]

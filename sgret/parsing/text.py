@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import sentencex
 
@@ -11,6 +11,9 @@ from sgret.errors import InputError
 MAX_QUERY_CHARACTERS = 10_000
 MAX_DESCRIPTION_CHARACTERS = 100_000
 
+# Parsers learn from captions, and drop more and more facts from sentences longer than those.
+_SENTENCE_PIECES, _SENTENCE_CHARACTERS = 28, 200
+_PIECE = re.compile(r"[a-z]{1,12}|\d{1,3}|\S")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _SHORTHAND = re.compile(r"\b(?:(is|are|was|were|do|does|did|has|have)nt\b|w/o\b|w/(?= ))")
 # Where to cut a sentence that is too long, best place first.
@@ -66,18 +69,18 @@ def normalise(text: str) -> str:
     return re.sub(r" (?='s\b|n't\b|[,.;!?])", "", spaced).strip(" .!")
 
 
-def split(text: str, fits: Callable[[str], bool]) -> list[str]:
-    """Return the folded sentences of `text`, each cut further until it `fits`. No word is lost.
+def split(text: str) -> list[str]:
+    """Return the folded sentences of `text`, the long ones cut into parts. No word is lost.
 
-    >>> split("A gull lands. A boy waves, and a dog barks.", lambda part: len(part) < 20)
-    ['a gull lands', 'a boy waves,', 'and a dog barks']
+    >>> split("A gull lands. A boy waves, and a dog barks.")
+    ['a gull lands', 'a boy waves, and a dog barks']
     """
     sentences = (fold(sentence) for sentence in sentencex.segment("en", text))
-    return [part for sentence in sentences if sentence for part in _cut(sentence, fits)]
+    return [part for sentence in sentences if sentence for part in _cut(sentence)]
 
 
-def _cut(text: str, fits: Callable[[str], bool]) -> Iterator[str]:
-    if len(text) == 1 or fits(text):
+def _cut(text: str) -> Iterator[str]:
+    if len(text) <= _SENTENCE_CHARACTERS and len(_PIECE.findall(text)) <= _SENTENCE_PIECES:
         yield text
         return
     middle = len(text) // 2
@@ -86,5 +89,5 @@ def _cut(text: str, fits: Callable[[str], bool]) -> Iterator[str]:
         if places := [place for place in places if 0 < place < len(text) * 7 // 8]:
             middle = min(places, key=lambda place: abs(place - len(text) // 2))
             break
-    yield from _cut(text[:middle].strip(), fits)
-    yield from _cut(text[middle:].strip(), fits)
+    yield from _cut(text[:middle].strip())
+    yield from _cut(text[middle:].strip())

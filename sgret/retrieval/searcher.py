@@ -1,5 +1,6 @@
 """Searching an index."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -33,18 +34,30 @@ from sgret.retrieval.ranking import rank
 from sgret.retrieval.spelling import correct
 from sgret.retrieval.text_scores import Scores
 
+_log = logging.getLogger(__name__)
+
 
 class Searcher:
     """An open index. It is safe across threads, sees updates, and loads models on first use."""
 
-    def __init__(self, reader: IndexReader, encoder_folder: Path | None = None) -> None:
-        self._reader, self._encoder_folder = reader, encoder_folder
+    def __init__(
+        self, reader: IndexReader, parser: StrPath | None = None, encoder: StrPath | None = None
+    ) -> None:
+        self._reader, self._encoder_folder = reader, Path(encoder) if encoder else None
+        if parser:  # Checked at once, since some searches parse nothing.
+            self._parser = load_parser(reader.folder, reader.settings, parser)
         self._scanned: tuple[Tables | None, list[set[Tuple]]] = None, []
 
     @classmethod
-    def open(cls, index: StrPath = DEFAULT_INDEX, *, encoder: StrPath | None = None) -> Self:
-        """Open the index in a folder. `encoder` is a folder to read the text encoder from."""
-        return cls(IndexReader(Path(index)), Path(encoder) if encoder else None)
+    def open(
+        cls,
+        index: StrPath = DEFAULT_INDEX,
+        *,
+        parser: StrPath | None = None,
+        encoder: StrPath | None = None,
+    ) -> Self:
+        """Open the index in a folder. `parser` and `encoder` say where its models are now."""
+        return cls(IndexReader(Path(index)), parser, encoder)
 
     def __enter__(self) -> Self:
         return self
@@ -93,7 +106,10 @@ class Searcher:
 
     @cached_property
     def _parser(self) -> Parser:
-        return load_parser(self._reader.folder, self._reader.settings)
+        parser = load_parser(self._reader.folder, self._reader.settings, None)
+        if parser.identity != self._reader.settings["parser"]:
+            _log.info("An earlier parser built this index. `sgret index` will parse it again.")
+        return parser
 
     @cached_property
     def _encoder(self) -> Encoder:

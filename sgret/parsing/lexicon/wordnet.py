@@ -76,3 +76,13 @@ def sense(number: int) -> Sense:
     above = [sense(parent) for parent in parents]
     inherited = (parent.opposites for parent in above if topic == _ADJECTIVES)
     return Sense(topic, parents.union(*(s.ancestors for s in above)), opposites.union(*inherited))
+
+
+def nouns() -> list[str]:
+    """Return the nouns of one word and 4 to 12 letters that are no other part of speech."""
+    query = (
+        "SELECT word FROM words WHERE length(word) BETWEEN 4 AND 12 AND word NOT LIKE '% %' "
+        "GROUP BY word HAVING max(class) = 'n' AND min(class) = 'n'"
+    )
+    with _LOCK:
+        return [noun for (noun,) in _database().execute(query)]

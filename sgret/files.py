@@ -1,7 +1,9 @@
 """Text and JSON files, with errors that name the file and the line."""
 
+import gzip
 import json
 import re
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -28,11 +30,13 @@ def decode(data: bytes, origin: object) -> str:
 
 
 def read_text(path: Path) -> str:
-    """Return the text of a file that has some."""
+    """Return the text of a file that has some. One whose name ends in `.gz` is unpacked."""
     try:
-        return decode(path.read_bytes(), path)
-    except OSError as error:
-        raise SourceError(f"Cannot read {path}: {error.strerror}.") from None
+        data = path.read_bytes()
+        return decode(gzip.decompress(data) if path.suffix == ".gz" else data, path)
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise SourceError(f"Cannot read {path}: {cause}.") from None
 
 
 def read_records(path: Path) -> Iterator[tuple[str, Any]]:

@@ -1,0 +1,1 @@
+"""AMRs as trees, and the notations in which models read and write them."""

@@ -1,0 +1,1 @@
+"""Loading models that were saved by transformers or by other parsers."""

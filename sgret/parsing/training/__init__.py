@@ -1,0 +1,1 @@
+"""Training parsers, and labelling their data."""

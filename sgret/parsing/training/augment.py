@@ -1,0 +1,71 @@
+"""Random changes to training pairs that keep them right.
+
+A noun is swapped throughout for a rare one, which teaches copying, or for a common one, which
+teaches that the grammar decides who does what. Articles are dropped, as searchers drop them.
+"""
+
+import re
+from collections.abc import Sequence
+from random import Random
+
+from sgret.parsing.graph import unmarked
+from sgret.parsing.lexicon import wordnet
+from sgret.parsing.lexicon.lemmas import singular, verb
+from sgret.parsing.training.examples import Example
+from sgret.parsing.training.pairs import Pair
+
+_RARE, _COMMON, _NO_ARTICLES = 0.14, 0.08, 0.08
+_INVENTED = 0.3  # The share of rare nouns that are spliced from two.
+# What these are labelled with depends on the word: parts are had, and clothes are worn.
+_OF_THEIR_OWN = re.compile(r"\b(have|wear|play|make of|cover)\b")
+
+
+def swappable(example: Example) -> list[str]:
+    """Return the object names' last words that can be replaced without changing the rest.
+
+    >>> facts = ("dogs", "wear", "hats"), ("dogs", "by", "bus")
+    >>> swappable(Example("dogs in hats by a bus", facts))
+    ['dogs', 'bus']
+    """
+    tokens = example.text.split()
+    tied = {f[2] for f in example.facts if len(f) == 3 and _OF_THEIR_OWN.search(f[1])}
+    links = {word for fields in example.facts for link in fields[1:2] for word in link.split()}
+    names = (name for fields in example.facts for name in fields[::2] if name not in tied)
+    return [
+        noun
+        for noun in dict.fromkeys(unmarked(name).rpartition(" ")[2] for name in names)
+        if noun.isalpha()
+        and noun in tokens
+        and links.isdisjoint((noun, singular(noun)))
+        and noun in (singular(noun), f"{singular(noun)}s")
+        and not any(t != noun and singular(noun) in (verb(t), singular(t)) for t in tokens)
+    ]
+
+
+class Augmenter:
+    def __init__(self, common: Sequence[str]) -> None:
+        self._common = [singular(noun) for noun in common]
+        self._rare = [noun for noun in wordnet.nouns() if not is_held_out(noun)]
+
+    def vary(self, pair: Pair, nouns: Sequence[str], random: Random) -> Pair:
+        """Return the pair, changed or not. `nouns` are those that can be swapped."""
+        source, target = pair.source, pair.target
+        if nouns and (draw := random.random()) < _RARE + _COMMON:
+            for noun in random.sample(nouns, min(len(nouns), random.choice((1, 1, 2)))):
+                new = self._rare_noun(random) if draw < _RARE else random.choice(self._common)
+                if new not in source and (noun == singular(noun) or new[-1] not in "shxyzo"):
+                    old = re.compile(rf"(?<![\w:-]){singular(noun)}(?=s?(?![\w-]))")
+                    source, target = old.sub(new, source), old.sub(new, target)
+        if random.random() < _NO_ARTICLES:
+            source = re.sub(r" (an?|the)(?= )", "", source)
+        return Pair(source, target, pair.ends)
+
+    def _rare_noun(self, random: Random) -> str:
+        noun, other = random.sample(self._rare, 2)
+        spliced = noun[: len(noun) // 2 + 1] + other[len(other) // 2 :]
+        return spliced if random.random() < _INVENTED else noun
+
+
+def is_held_out(noun: str) -> bool:
+    """Say whether a noun is one of the tenth that are kept for measuring how well models copy."""
+    return sum(noun.encode()) % 10 == 0

@@ -1,0 +1,108 @@
+"""Reading training files, each recognised by its content, and writing tables of examples."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from sgret.errors import InputError, SourceError
+from sgret.files import read_text
+from sgret.parsing.amr.tree import from_penman, to_penman
+from sgret.parsing.graph import SceneGraph, Tuple, read_fields, well_formed, write_fields
+from sgret.parsing.text import normalise
+from sgret.parsing.training.examples import Example, in_text_order
+from sgret.parsing.training.genome import region_examples
+
+_SAMPLE = 10_000
+_COLUMNS = {
+    **dict.fromkeys(("text", "caption", "description", "phrase", "sentence"), "text"),
+    **dict.fromkeys(("graph", "scene graph", "scene_graph"), "graph"),
+    "amr": "amr",
+}
+
+
+def read_examples(path: Path, *, training: bool = False) -> list[Example]:
+    """Return the examples of a PENMAN file, a table or Visual Genome's region graphs.
+
+    For `training`, region graphs lose the facts that their descriptions do not mention.
+    """
+    text = read_text(path)
+    start = text.lstrip()[:1]
+    if start in "[{":
+        found = region_examples(path, mentioned_only=training)
+    else:
+        found = _penman(path, text) if start in "#(" else _table(path, text)
+    if not (examples := [example for example in found if example.text]):
+        raise SourceError(f"{path} has no examples.")
+    return examples
+
+
+def write_examples(path: Path, examples: Iterable[Example]) -> None:
+    """Write a table with the columns `text`, `graph` and `amr`, which `read_examples` reads."""
+    partial = path.with_name(f"{path.name}.partial")
+    with partial.open("w", encoding="utf-8", newline="") as file:
+        table = csv.writer(file, delimiter="," if path.suffix == ".csv" else "\t")
+        table.writerow(["text", "graph", "amr"])
+        table.writerows((e.text, write_fields(e.facts), e.amr) for e in examples)
+    partial.replace(path)
+
+
+def _penman(path: Path, text: str) -> Iterator[Example]:
+    sentence = None
+    lines = enumerate((line.strip() for line in text.splitlines()), 1)
+    for in_graph, group in groupby(lines, key=lambda line: line[1][:1] not in "#"):
+        numbers, block = zip(*group, strict=True)
+        if not in_graph:
+            sentence = re.search(r"::snt (.*?)( ::\w.*)?$", "\n".join(block), re.MULTILINE)
+            continue
+        try:
+            if not sentence:
+                raise InputError("The graph has no `# ::snt` line.")
+            yield Example(normalise(sentence[1]), amr=to_penman(from_penman(" ".join(block))))
+        except InputError as error:
+            raise SourceError(f"{path}, line {numbers[0]}: {error}") from None
+
+
+def _table(path: Path, text: str) -> Iterator[Example]:
+    columns, rows = _columns(text)
+    try:
+        filled = (row for row in rows if "".join(row).strip())
+        for row in filled:
+            if "".join(row[len(columns) :]).strip():
+                raise InputError("The row has more cells than the header. Quote its cells.")
+            cells = dict(zip(columns, row, strict=False))
+            normal, amr = normalise(cells.get("text", "")), cells.get("amr", "").strip()
+            facts = _facts(cells.get("graph", ""), normal)
+            yield Example(normal, facts, to_penman(from_penman(amr)) if amr else None)
+    except (csv.Error, InputError) as error:
+        raise SourceError(f"{path}, line {rows.line_num}: {error}") from None
+
+
+def _columns(text: str) -> tuple[list[str | None], Any]:
+    """Return what each column holds, and a reader of the rows below any header.
+
+    With no header, cells are split by tabs, and a second column with commas holds graphs.
+    """
+    for delimiter in "\t,;":
+        rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+        with suppress(csv.Error):
+            header = next((row for row in rows if "".join(row).strip()), [])
+            columns = [_COLUMNS.get(name.strip().lower()) for name in header]
+            if "text" in columns:
+                return columns, rows
+    graphs = re.search(r"\t.*,", text[:_SAMPLE])
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter="\t", quoting=csv.QUOTE_NONE)
+    return ["text", "graph" if graphs else None], rows
+
+
+def _facts(notation: str, text: str) -> tuple[Tuple, ...]:
+    facts: Sequence[Tuple]
+    if re.match(r"\s*\(", notation):
+        facts = in_text_order(SceneGraph.read_factual(notation).statements(), text)
+    elif not all(map(well_formed, facts := read_fields(notation))):
+        raise InputError("Each fact needs one to three fields, as in `dog, brown; dog, on, rug`.")
+    return tuple(dict.fromkeys(tuple(map(normalise, fields)) for fields in facts))
