@@ -8,6 +8,7 @@ import csv
 import gzip
 import hashlib
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import penman
@@ -68,6 +69,9 @@ def prepare(out: Path) -> None:
                 tables.setdefault(f"labelled-{part}", []).append(example)
     labelled = tables["labelled-first"] + tables["labelled-second"]
     tables["labelled-amr"] = [example for example in labelled if example.amr]
+    hard = dict(rows(Path(__file__).with_name("hard-amrs.tsv.gz")))
+    graphs = (e for e in factual.read_split("train") + labelled if key(e.text) in hard)
+    tables["hard"] = [replace(example, amr=hard[key(example.text)]) for example in graphs]
     tables["captions"] = list(map(Example, by_key.values()))
     out.mkdir(parents=True, exist_ok=True)
     held_out = benchmark_texts()
