@@ -216,6 +216,8 @@ def test_a_swapped_noun_changes_throughout():
     varied = {augmenter.vary(pair, swappable(original), Random(seed)) for seed in range(300)}
 
     assert len(varied) > 20
-    for source, target, _ in varied:
+    assert any(given and "location" not in given for *_, given in varied)
+    for source, target, _, given in varied:
         plural, _, other = (word for word in source.split()[1:] if word not in ("the", "a"))
-        assert target == f"{plural[:-1]} :location {other} | {plural}, by, {other}"
+        amr = given or f"{plural[:-1]} :location {other} |"
+        assert target == f"{amr} {plural}, by, {other}"

@@ -2,6 +2,7 @@
 
 A noun is swapped throughout for a rare one, which teaches copying, or for a common one, which
 teaches that the grammar decides who does what. Articles are dropped, as searchers drop them.
+A joint model is at times given a spoilt AMR, so that its graphs do not inherit its AMRs' mistakes.
 """
 
 import re
@@ -11,10 +12,11 @@ from random import Random
 from sgret.parsing.graph import unmarked
 from sgret.parsing.lexicon import wordnet
 from sgret.parsing.lexicon.lemmas import singular, verb
+from sgret.parsing.prompts import BAR
 from sgret.parsing.training.examples import Example
 from sgret.parsing.training.pairs import Pair
 
-_RARE, _COMMON, _NO_ARTICLES = 0.14, 0.08, 0.08
+_RARE, _COMMON, _NO_ARTICLES, _SPOILT = 0.14, 0.08, 0.08, 0.2
 _INVENTED = 0.3  # The share of rare nouns that are spliced from two.
 # What these are labelled with depends on the word: parts are had, and clothes are worn.
 _OF_THEIR_OWN = re.compile(r"\b(have|wear|play|make of|cover)\b")
@@ -58,7 +60,31 @@ class Augmenter:
                     source, target = old.sub(new, source), old.sub(new, target)
         if random.random() < _NO_ARTICLES:
             source = re.sub(r" (an?|the)(?= )", "", source)
+        amr, bar, graph = target.partition(f" {BAR} ")
+        if bar and random.random() < _SPOILT:
+            given = self._spoilt(amr.split(), random)
+            return Pair(source, given + bar + graph, given=given + bar.rstrip())
         return Pair(source, target, pair.ends)
+
+    def _spoilt(self, outline: list[str], random: Random) -> str:
+        """Return an outline with a branch cut or moved, or a concept changed or exchanged."""
+        depths = {at: w.count(":") for at, w in enumerate(outline) if w.startswith(":")}
+        concepts = [at for at, word in enumerate(outline) if word[0].isalpha()] or [0]
+        if depths and (draw := random.random()) < 0.7:
+            start = random.choice(list(depths))
+            later = (at for at in depths if at > start and depths[at] <= depths[start])
+            end = next(later, len(outline))
+            shift = -1 if depths[start] > 1 else 1
+            moved = [
+                ":" * (depths[at] + shift) + word.lstrip(":") if at in depths else word
+                for at, word in enumerate(outline[start:end], start)
+            ]
+            outline[start:end] = [] if draw < 0.45 else moved
+        elif (one := random.choice(concepts)) == (other := random.choice(concepts)):
+            outline[one] = random.choice(self._common or outline)
+        else:
+            outline[one], outline[other] = outline[other], outline[one]
+        return " ".join(outline)
 
     def _rare_noun(self, random: Random) -> str:
         noun, other = random.sample(self._rare, 2)

@@ -31,32 +31,36 @@ class Batches:
         self._recipe = recipe
         self._augmenter = Augmenter([noun for _, found in self.items for noun in found])
 
-    def starting_at(self, step: int, tokenizer: Any) -> Iterator[dict[str, Any]]:
+    def starting_at(self, step: int, model: Any, tokenizer: Any) -> Iterator[dict[str, Any]]:
         """Yield the keyword arguments for the model at each step from `step` on."""
         first, skipped = divmod(step, self.per_epoch)
         batches = (batch for epoch in count(first) for batch in self._epoch(epoch, tokenizer))
         for batch in islice(batches, skipped, None):
-            sources, targets = ([torch.tensor(row[side]) for row in batch] for side in (0, 1))
-            ids = pad_sequence(sources, batch_first=True, padding_value=tokenizer.pad_token_id)
+            sources, targets, given = zip(*batch, strict=True)
+            ids, labels = _padded(sources, tokenizer.pad_token_id), _padded(targets, _NO_LOSS)
+            read_only = torch.arange(labels.shape[1]) < torch.tensor(given)[:, None]
             yield {
                 "input_ids": ids,
                 "attention_mask": ids != tokenizer.pad_token_id,
-                "labels": pad_sequence(targets, batch_first=True, padding_value=_NO_LOSS),
+                "decoder_input_ids": model.prepare_decoder_input_ids_from_labels(labels),
+                "labels": labels.masked_fill(read_only, _NO_LOSS),
             }
 
-    def _epoch(self, epoch: int, tokenizer: Any) -> list[list[tuple[list[int], list[int]]]]:
+    def _epoch(self, epoch: int, tokenizer: Any) -> list[list[tuple[list[int], list[int], int]]]:
         recipe, random = self._recipe, Random(f"{self._recipe.seed} {epoch}")
         pairs = []
         for forms, nouns in self.items:
             pair = forms[-1 if random.random() < _WITHOUT_AMR else 0]
             pairs.append(self._augmenter.vary(pair, nouns, random) if recipe.augment else pair)
         random.shuffle(pairs)
-        encode = tokenizer.backend_tokenizer.encode_batch_fast
-        sources, targets = encode([p.source for p in pairs]), encode([p.target for p in pairs])
-        limit = recipe.max_tokens
+        encode, limit = tokenizer.backend_tokenizer.encode, recipe.max_tokens
         rows = [
-            (source.ids[:limit], target.ids[: None if pair.ends else -1][:limit])
-            for pair, source, target in zip(pairs, sources, targets, strict=True)
+            (
+                encode(pair.source).ids[:limit],
+                encode(pair.target).ids[: None if pair.ends else -1][:limit],
+                min(len(encode(pair.given).ids), limit) - 1 if pair.given else 0,
+            )
+            for pair in pairs
         ]
         rows.sort(key=lambda row: len(row[1]))
         band = recipe.batch * _BAND
@@ -65,3 +69,7 @@ class Batches:
         batches = [rows[at : at + recipe.batch] for at in range(0, len(rows), recipe.batch)]
         random.shuffle(batches)
         return batches
+
+
+def _padded(rows: Sequence[list[int]], filler: int) -> Any:
+    return pad_sequence(list(map(torch.tensor, rows)), batch_first=True, padding_value=filler)

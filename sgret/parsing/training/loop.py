@@ -30,7 +30,9 @@ def run_epochs(
         optimizer.load_state_dict(saved["optimizer"])
         done = saved["steps"]
     saved_at, losses = time.monotonic(), []
-    for step, batch in zip(range(done, steps), batches.starting_at(done, tokenizer), strict=False):
+    for step, batch in zip(
+        range(done, steps), batches.starting_at(done, model, tokenizer), strict=False
+    ):
         progress("Training", step * recipe.batch, steps * recipe.batch)
         torch.set_num_threads(cores())  # Loading a parser, as dev scores do, sets it to one.
         torch.manual_seed(recipe.seed * steps + step)

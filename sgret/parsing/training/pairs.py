@@ -13,13 +13,14 @@ class Pair(NamedTuple):
     source: str
     target: str
     ends: bool = True  # False where the target is only the start of what the model should write.
+    given: str = ""  # A start of the target that the model reads, but does not learn to write.
 
 
 def pairs_of(example: Example, card: Card) -> list[Pair]:
     """Return the pair that an example teaches, then any that does without its AMR.
 
     >>> pairs_of(Example("dogs", (("dogs",),), "(d / dog)"), Card("joint"))[0]
-    Pair(source='amr: dogs', target='dog | dogs', ends=True)
+    Pair(source='amr: dogs', target='dog | dogs', ends=True, given='')
     """
     text, amr, graph = example.text, example.amr, write_fields(example.facts)
     found = []
