@@ -6,13 +6,26 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sgret.errors import SgretError
     from sgret.index.build import build_index
+    from sgret.index.info import index_info
+    from sgret.index.upkeep import compact_index, remove_images
     from sgret.parsing.graph import SceneGraph
     from sgret.parsing.parser import Parser
     from sgret.retrieval.hits import Hit
     from sgret.retrieval.options import Options
     from sgret.retrieval.searcher import Searcher
 
-__all__ = ["Hit", "Options", "Parser", "SceneGraph", "Searcher", "SgretError", "build_index"]
+__all__ = [
+    "Hit",
+    "Options",
+    "Parser",
+    "SceneGraph",
+    "Searcher",
+    "SgretError",
+    "build_index",
+    "compact_index",
+    "index_info",
+    "remove_images",
+]
 
 _MODULES = {
     "Hit": "retrieval.hits",
@@ -22,6 +35,9 @@ _MODULES = {
     "Searcher": "retrieval.searcher",
     "SgretError": "errors",
     "build_index": "index.build",
+    "compact_index": "index.upkeep",
+    "index_info": "index.info",
+    "remove_images": "index.upkeep",
 }
 
 

@@ -19,3 +19,7 @@ class StorageError(SgretError):
 
 class ModelError(SgretError):
     """A model cannot be loaded, or is not the one that built the index."""
+
+
+class ClusterError(SgretError):
+    """A Dask cluster cannot be reached, or failed during a build."""

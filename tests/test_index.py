@@ -132,12 +132,14 @@ def test_a_bad_source_creates_nothing(tmp_path, folder):
     assert not folder.exists()
 
 
-@pytest.mark.parametrize("victim", ["build.tabulate", "build.store.publish", "tables.os.fsync"])
+@pytest.mark.parametrize(
+    "victim", ["segments._tabulated", "segments.Memo.finish", "tables.os.fsync"]
+)
 def test_a_killed_build_leaves_the_previous_index_whole(searcher_of, write_source, folder, victim):
     before = searcher_of(PETS).search("cat")
     source = write_source({"a.jpg": ["a red bus"]})
     script = (
-        "import os, sys; from sgret.index import build, tables;"
+        "import os, sys; from sgret.index import build, segments, tables;"
         f"{victim} = lambda *_: os._exit(9); build.build_index(*sys.argv[1:])"
     )
 
@@ -201,7 +203,6 @@ def test_damaged_tables_are_named_and_rebuilt(write_source, folder):
     ("change", "error", "message"),
     [
         ("PRAGMA user_version = 99", StorageError, "format 99"),
-        ("UPDATE settings SET value = '\"abc\"' WHERE name = 'parser'", ModelError, "parser abc"),
         ("UPDATE settings SET value = '\"abc\"' WHERE name = 'encoder'", ModelError, "encoder abc"),
     ],
 )

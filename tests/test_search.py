@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from sgret import Options, SceneGraph
 from sgret.errors import InputError
+from sgret.retrieval import candidates
 from sgret.retrieval.assignment import assign
 from sgret.retrieval.graph_query import read_graph_query
 from sgret.retrieval.matching import LINK
@@ -266,3 +267,11 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch, capsys):
     exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})
 
     assert "000000441442.jpg" in capsys.readouterr().out
+
+
+@given(st.integers(0, 9), st.integers(0, 3000), st.integers(1, 20), st.integers(1, 500))
+def test_the_top_scores_are_those_of_a_full_sort(seed, size, count, levels):
+    scores = np.random.default_rng(seed).integers(-levels, levels, size).astype(float)
+    ordered = sorted(np.flatnonzero(scores > 0), key=lambda place: -scores[place])
+
+    assert candidates.top(scores, count).tolist() == ordered[:count]

@@ -77,9 +77,9 @@ def test_a_parser_that_is_not_the_indexs_own_is_refused(old, own_parser, sgret):
 def test_an_index_keeps_to_its_own_parser(own_parser, write_source, tmp_path, monkeypatch):
     folder, used = tmp_path / "index", []
     build_index(write_source(SOURCE), folder, parser=own_parser)
-    parse = Parser.parse_sentences
+    parse = Parser.parse_step
     monkeypatch.setattr(
-        Parser, "parse_sentences", lambda p, *more: used.append(p.identity) or parse(p, *more)
+        Parser, "parse_step", lambda p, *more: used.append(p.identity) or parse(p, *more)
     )
 
     assert not build_index(write_source({"b.jpg": ["a dog"]}), folder).reparsed

@@ -9,6 +9,7 @@ from sgret.cache import cache_folder
 from sgret.index.encoder import Encoder
 from sgret.index.memo import SCHEMA, Memo
 from sgret.index.store import storage_errors
+from sgret.index.workers import Workers
 from sgret.parsing.parser import Parser
 from sgret.progress import Progress, silent
 
@@ -19,4 +20,4 @@ def open_cache(parser: Parser, encoder: Encoder, progress: Progress = silent) ->
     path = cache_folder() / f"{digest(parser.identity + encoder.identity).hex()[:16]}.sqlite"
     with storage_errors(path), closing(sqlite3.connect(path, timeout=60)) as db:
         db.executescript(SCHEMA)
-        yield Memo(db, parser, encoder, progress)
+        yield Memo(db, Workers(parser, encoder), progress)

@@ -7,18 +7,20 @@ import numpy as np
 
 from sgret.benchmarks.datasets import Question
 from sgret.errors import SourceError
+from sgret.index.catalog import Catalog
 from sgret.index.images import Image
 from sgret.index.memo import Memo
-from sgret.index.tables import Tables
-from sgret.index.tabulate import Part, parts_of, tabulate
+from sgret.index.postings import Ints
+from sgret.index.tabulate import Part, Tabulator, parts_of
 from sgret.parsing.graph import SceneGraph
 from sgret.parsing.lexicon.lemmas import lemma_tuples
 from sgret.parsing.meaning.reading import read, read_graph
 from sgret.parsing.parser import Parse, Sentence
+from sgret.retrieval.evidence import Examiner
 from sgret.retrieval.paper import paper_scores
 from sgret.retrieval.query import Query, prepare
 from sgret.retrieval.spelling import correct
-from sgret.retrieval.text_scores import Scores
+from sgret.retrieval.text_scores import Scores, bm25
 
 
 class Collection:
@@ -40,17 +42,22 @@ class Collection:
         self.texts = [texts[name] for name in self.names]
 
     @cached_property
-    def tables(self) -> Tables:
-        """The search tables. Nothing is parsed until they are needed."""
+    def catalog(self) -> Catalog:
+        """The search tables, as one segment. Nothing is parsed until they are needed."""
         if self._graph_parts:
             parts = [self._graph_parts[name] for name in self.names]
-            return tabulate(
-                dict(enumerate(parts)), self._memo.encode, lambda s: read_graph(s.graph)
-            )
-        parses = self._memo.parses(text for texts in self.texts for text in texts)
-        described = (self._images[name].descriptions for name in self.names)
-        parts = [parts_of(ds, (self._split(d.text) for d in ds), parses) for ds in described]
-        return tabulate(dict(enumerate(parts)), self._memo.encode)
+            tabulator = Tabulator(self._memo.encode, lambda s: read_graph(s.graph))
+        else:
+            parses = self._memo.parses(text for texts in self.texts for text in texts)
+            described = (self._images[name].descriptions for name in self.names)
+            parts = [parts_of(ds, (self._split(d.text) for d in ds), parses) for ds in described]
+            tabulator = Tabulator(self._memo.encode)
+        return Catalog([tabulator.add(dict(enumerate(parts))).finish()])
+
+    def features(self, query: Query, images: Ints) -> Scores:
+        """Return the default ranker's features of each image."""
+        (tables,) = self.catalog.segments
+        return Examiner(query, tables, bm25(query, self.catalog)).examine(images).features
 
     def asked(self, questions: Sequence[Question]) -> tuple[list[str], list[int]]:
         """Return the text and the right image of each question whose image has any content."""
@@ -66,13 +73,13 @@ class Collection:
     def paper_scores(self, texts: Sequence[str]) -> Scores:
         """Return the paper's scores as texts × images."""
         tuples = (lemma_tuples(parse.graph) for parse in self._parse(texts))
-        return np.array([paper_scores(asked, self.tables) for asked in tuples])
+        return np.array([paper_scores(asked, self.catalog) for asked in tuples])
 
     def queries(self, texts: Sequence[str]) -> list[Query]:
         """Return each text as the default ranker's query."""
-        parses = self._parse([correct(text, self.tables) for text in texts])
+        parses = self._parse([correct(text, self.catalog) for text in texts])
         readings = [[read(sentence) for sentence in parse.sentences] for parse in parses]
-        return prepare([parse.graph for parse in parses], readings, self.tables, self._memo.encode)
+        return prepare([parse.graph for parse in parses], readings, self.catalog, self._memo.encode)
 
 
 def _graph_parts(graph: SceneGraph) -> list[Part]:

@@ -10,8 +10,9 @@ from sgret.benchmarks.swaps import Paired
 from sgret.index.memo import Memo
 from sgret.options import Dataset, Split
 from sgret.retrieval.candidates import candidates
-from sgret.retrieval.evidence import AGAINST, FOR, Examiner
+from sgret.retrieval.evidence import AGAINST, FOR
 from sgret.retrieval.ranking import CANDIDATES
+from sgret.retrieval.text_scores import bm25
 
 _DATASETS: tuple[Dataset, ...] = ("coco", "flickr30k", "visual-genome")
 # Importance of each kind of pair beside a retrieval set's 1, and how much finer its margins are.
@@ -24,10 +25,9 @@ def task_choices(task: Task, memo: Memo) -> Choices:
     texts, right = collection.asked(task.questions)
     features = np.zeros((len(texts), 2 * CANDIDATES, len(FOR + AGAINST)))
     for row, (query, answer) in enumerate(zip(collection.queries(texts), right, strict=True)):
-        examiner = Examiner(query, collection.tables)
-        others = candidates(query, collection.tables, examiner.bm25, CANDIDATES)
+        others = candidates(query, collection.catalog, bm25(query, collection.catalog), CANDIDATES)
         images = np.append(answer, others[others != answer])
-        features[row, : len(images)] = examiner.examine(images).features
+        features[row, : len(images)] = collection.features(query, images)
         memo.progress(f"Examining {task.dataset}", row + 1, len(texts))
     return Choices(task.dataset, features[:, : features.any(axis=(0, 2)).sum()])
 

@@ -102,12 +102,12 @@ def _compare_retrieval(
     """Return how well each parser's graphs find the human graphs, by the paper's score."""
     with open_cache(Parser(), Encoder(encoder), progress) as memo:
         collection = Collection(task.images, memo, task.graphs)
-        tables = collection.tables
+        catalog = collection.catalog
     texts, right = collection.asked(task.questions)
     ranks = {}
     for name, parser in parsers.items():
         asked = (lemma_tuples(parse.graph) for parse in parser.parse_all(texts, progress))
-        ranks[name] = Ranks.of(np.array([paper_scores(each, tables) for each in asked]), right)
+        ranks[name] = Ranks.of(np.array([paper_scores(each, catalog) for each in asked]), right)
     report = _summary({name: each.per_query() for name, each in ranks.items()}, np.array(right))
     report["results"] = {name: each.summary() for name, each in ranks.items()}
     return {

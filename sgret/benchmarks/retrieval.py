@@ -94,7 +94,7 @@ def compare(task: Task, memo: Memo, *, exhaustive: bool = False) -> Comparison:
 
     def by_default() -> Iterator[NDArray[np.float64]]:
         for done, query in enumerate(collection.queries(texts), 1):
-            yield rank(query, collection.tables, _HITS, exhaustive=exhaustive).scores
+            yield rank(query, collection.catalog, _HITS, exhaustive=exhaustive).scores
             memo.progress("Ranking", done, len(texts))
 
     runs = {

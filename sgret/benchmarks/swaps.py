@@ -14,7 +14,6 @@ from sgret.benchmarks.pairs import Pair, minimal_pairs, sugarcrepe
 from sgret.benchmarks.retrieval import text_baselines
 from sgret.index.memo import Memo
 from sgret.options import Split
-from sgret.retrieval.evidence import Examiner
 from sgret.retrieval.fusion import fuse, shipped_weights
 from sgret.retrieval.text_scores import Scores
 
@@ -31,9 +30,8 @@ class Paired:
 
     def features(self) -> Scores:
         """Return the default ranker's features by pair, with the better image first."""
-        tables, queries = self.collection.tables, self.collection.queries(self.texts)
-        examined = zip(queries, self.images, strict=True)
-        return np.array([Examiner(q, tables).examine(images).features for q, images in examined])
+        queries = self.collection.queries(self.texts)
+        return np.array(list(map(self.collection.features, queries, self.images)))
 
 
 def errors(scores: NDArray[np.floating]) -> Scores:

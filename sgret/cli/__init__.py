@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sgret.cli import bench, convert, index, parse, query, train
+from sgret.cli import bench, convert, index, parse, query, train, upkeep
 from sgret.cli.terminal import note
 from sgret.errors import SgretError
 
@@ -17,6 +17,8 @@ app = typer.Typer(
 )
 for command in (index.index, query.query, parse.parse, bench.bench):
     app.command()(command)
+for chore in (upkeep.info, upkeep.remove, upkeep.compact):
+    app.command(rich_help_panel="Upkeep")(chore)
 for tool in (train.train, train.label, train.split, convert.convert, bench.fit):
     app.command(rich_help_panel="Training")(tool)
 

@@ -23,6 +23,12 @@ def index(
         Path | None,
         typer.Option(metavar="DIR", help="Where the pictures are, if not beside SOURCE."),
     ] = None,
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Remove every image that SOURCE lacks.")
+    ] = False,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Parse and encode on this Dask cluster.")
+    ] = None,
     parser: ParserFolder = None,
     encoder: EncoderFolder = None,
 ) -> None:
@@ -31,7 +37,14 @@ def index(
 
     with progress_bar() as progress:
         report = build_index(
-            source, folder, images=images, parser=parser, encoder=encoder, progress=progress
+            source,
+            folder,
+            images=images,
+            prune=prune,
+            cluster=cluster,
+            parser=parser,
+            encoder=encoder,
+            progress=progress,
         )
     if report.demo:
         typer.echo(
@@ -42,6 +55,8 @@ def index(
     if source or report.demo:
         added = count(report.added, "image")
         typer.echo(f"Added {added}, replaced {report.replaced:,}, unchanged {report.unchanged:,}.")
+    if prune:
+        typer.echo(f"Removed {count(report.removed, 'image')}.")
     images_held = count(report.total_images, "image")
     typer.echo(
         f"{safe(folder)} has {images_held} with {count(report.total_descriptions, 'description')}."

@@ -1,21 +1,33 @@
 """Building and updating an index."""
 
-from collections import defaultdict
+import sqlite3
+from collections import Counter
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
 from sgret.errors import InputError, StorageError
-from sgret.index import store
+from sgret.index import records, segments, store
+from sgret.index.changes import Changes
 from sgret.index.images import exists
 from sgret.index.memo import Memo
 from sgret.index.models import load_encoder, load_parser
-from sgret.index.records import Record, read_records, same_image, write_record
+from sgret.index.records import Record
 from sgret.index.sources import DEMO, Source, read_source
-from sgret.index.tabulate import parts_of, tabulate
+from sgret.index.workers import Workers, on_cluster
 from sgret.options import DEFAULT_INDEX, StrPath
 from sgret.progress import Progress, silent
+
+_GIVEN = "FROM given JOIN main.images USING (id)"
+_UNDESCRIBED = f"""
+SELECT name {_GIVEN} WHERE id NOT IN (SELECT image FROM main.descriptions WHERE image = id)
+ORDER BY given.rowid"""
+_UNPARSED = f"""
+SELECT name, d.text {_GIVEN} JOIN main.descriptions d ON image = id
+WHERE sentences = '[]'
+OR EXISTS (SELECT 1 FROM json_each(sentences) JOIN parses ON parses.text = value WHERE graph = '')
+ORDER BY given.rowid, position"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +39,7 @@ class BuildReport:
     added: int
     replaced: int
     unchanged: int
+    removed: int
     blank_descriptions: int
     undescribed: tuple[str, ...]  # Images with no description, which no query finds.
     unparsed: tuple[tuple[str, str], ...]  # Image and description, where a sentence has no graph.
@@ -40,18 +53,23 @@ def build_index(
     index: StrPath = DEFAULT_INDEX,
     *,
     images: StrPath | None = None,
+    prune: bool = False,
     parser: StrPath | None = None,
     encoder: StrPath | None = None,
+    cluster: str | None = None,
     progress: Progress = silent,
 ) -> BuildReport:
     """Add the images of `source` to an index, and replace those that have changed.
 
     With no source, a new index gets the demo and an existing one has its search tables checked.
     `images` is the pictures' folder, and `parser` and `encoder` are folders to read models from.
+    `prune` removes every image that the source lacks. `cluster` is a Dask scheduler's address.
     """
     folder, pictures = Path(index), Path(images) if images else None
     if pictures and source is None:
         raise InputError("A folder of pictures needs the source that describes them.")
+    if prune and source is None:
+        raise InputError("Pruning needs the source that has the images to keep.")
     given = read_source(Path(source), pictures) if source is not None else None
     with store.writer(folder) as db:
         saved = store.settings(db)
@@ -61,81 +79,85 @@ def build_index(
                 f"The build of {folder} did not finish. "
                 f"Resume it with `sgret index {saved['source']} --index {folder}`."
             )
-        given = read_source(DEMO) if demo else given or Source(folder, ())
-        text_encoder = load_encoder(folder, saved, encoder)
-        memo = Memo(db, load_parser(folder, saved, parser), text_encoder, progress)
-        identity, split = memo.parser.identity, cache(memo.parser.split)
+        if given is None:
+            given = read_source(DEMO) if demo else Source(folder, folder)
+        local = Workers(load_parser(folder, saved, parser), load_encoder(folder, saved, encoder))
+        identity, split = local.parser.identity, local.parser.split
         reparsed = saved.get("parser", identity) != identity
         with db:
             store.save_settings(
                 db,
                 parser=saved.get("parser", identity),
-                encoder=text_encoder.identity,
-                encoder_folder=str(text_encoder.folder),
+                encoder=local.encoder.identity,
+                encoder_folder=str(local.encoder.folder),
                 source=str(DEMO if demo else given.path),
                 **{"parser_folder": str(Path(parser).absolute())} if parser else {},
             )
 
-        stored = read_records(db)
-        incoming = _incoming(given, stored, split)
-        records = stored | incoming
+        changes = Changes(db)
+        counts = _compare(db, given, changes, split, progress)
+        if prune:
+            spare = db.execute("SELECT id FROM main.images WHERE id NOT IN (SELECT id FROM given)")
+            changes.remove(gone := [image_id for (image_id,) in spare])
+            counts["removed"] = len(gone)
         if reparsed:
-            memo.start_afresh()
-            records = {i: Record.of(r.image, r.source, split) for i, r in records.items()}
-        changed = {i: record for i, record in records.items() if record != stored.get(i)}
-        parses = memo.parses(text for record in records.values() for text in record.texts())
-        if changed or reparsed or not _has_tables(folder, saved):
-            ordered = sorted(records.items(), key=lambda r: (r[1].image.name, str(r[1].image.path)))
-            parts = {i: parts_of(r.image.descriptions, r.sentences, parses) for i, r in ordered}
-            tables = tabulate({i: found for i, found in parts.items() if found}, memo.encode)
-            for image_id, record in changed.items():
-                write_record(db, image_id, record)
+            touched = set(changes.ids().tolist())
+            for (image_id,) in db.execute("SELECT id FROM main.images").fetchall():
+                if image_id not in touched:
+                    stored = records.read_record(db, image_id)
+                    changes.write(image_id, Record.of(stored.image, stored.source, split))
+        db.commit()
+        remote = on_cluster(cluster, local, store.settings(db)) if cluster else nullcontext(local)
+        with remote as workers:
+            memo = Memo(db, workers, progress)
             if reparsed:
-                store.save_settings(db, parser=identity)
-                memo.replace_stored()
-            store.publish(db, folder, tables)
+                memo.start_afresh()
+            segments.update(db, folder, changes, memo)
+        store.save_settings(db, parser=identity)
+        db.commit()
 
-    added = len(incoming.keys() - stored.keys())
-    replaced = sum(i in stored and stored[i].image != r.image for i, r in incoming.items())
-    return BuildReport(
-        demo=demo,
-        reparsed=reparsed,
-        added=added,
-        replaced=replaced,
-        unchanged=len(incoming) - added - replaced,
-        blank_descriptions=given.blank_descriptions,
-        undescribed=tuple(image.name for image in given.images if not image.descriptions),
-        unparsed=tuple(
-            (record.image.name, description.text)
-            for record in incoming.values()
-            for description, texts in zip(record.image.descriptions, record.sentences, strict=True)
-            if not texts or not all(parses[text].graph for text in texts)
-        ),
-        missing_pictures=sum(not exists(record.image.path) for record in incoming.values()),
-        total_images=len(records),
-        total_descriptions=sum(len(record.sentences) for record in records.values()),
-    )
+        return BuildReport(
+            demo=demo,
+            reparsed=reparsed,
+            added=counts["added"],
+            replaced=counts["replaced"],
+            unchanged=counts["unchanged"],
+            removed=counts["removed"],
+            blank_descriptions=given.blank_descriptions,
+            undescribed=tuple(name for (name,) in db.execute(_UNDESCRIBED)),
+            unparsed=tuple(db.execute(_UNPARSED)),
+            missing_pictures=counts["missing"],
+            total_images=records.count(db, "images"),
+            total_descriptions=records.count(db, "descriptions"),
+        )
 
 
-def _incoming(
-    source: Source, stored: dict[int, Record], split: Callable[[str], list[str]]
-) -> dict[int, Record]:
-    """Return the source's images under the ids that they have or will have."""
-    namesakes = defaultdict(list)
-    for stored_id, record in stored.items():
-        namesakes[record.image.name].append((stored_id, record))
-    incoming, last_id = {}, max(stored, default=0)
-    for image in source.images:
-        if (image_id := same_image(image, source.path, namesakes[image.name])) is None:
+def _compare(
+    db: sqlite3.Connection,
+    source: Source,
+    changes: Changes,
+    split: Callable[[str], list[str]],
+    progress: Progress,
+) -> Counter[str]:
+    """Note the source's new and changed images, and list the ids of them all in `given`."""
+    db.execute("CREATE TEMP TABLE given (id INTEGER NOT NULL)")
+    (last_id,) = db.execute("SELECT coalesce(max(id), 0) FROM main.images").fetchone()
+    counts: Counter[str] = Counter()
+    total = len(source)
+    for done, image in enumerate(source):
+        if done % 1000 == 0:
+            progress("Reading", done, total)
+        namesakes = records.named(db, image.name)
+        found = exists(image.path)
+        if (image_id := records.same_image(image, source.path, list(namesakes.items()))) is None:
             image_id = last_id = last_id + 1
-        elif not exists(image.path) and exists(stored[image_id].image.path):
-            image = replace(image, path=stored[image_id].image.path)
-        incoming[image_id] = Record.of(image, source.path, split)
-    return incoming
-
-
-def _has_tables(folder: Path, saved: dict[str, str]) -> bool:
-    try:
-        return "tables" in saved and store.load_tables(folder, saved) is not None
-    except StorageError:
-        return False
+        elif not found and (found := exists(namesakes[image_id].image.path)):
+            image = replace(image, path=namesakes[image_id].image.path)
+        stored = namesakes.get(image_id)
+        counts["added" if not stored else "unchanged" if stored.image == image else "replaced"] += 1
+        counts["missing"] += not found
+        if not stored or (stored.image, stored.source) != (image, source.path):
+            changes.write(image_id, Record.of(image, source.path, split))
+        db.execute("INSERT INTO given VALUES (?)", [image_id])
+    progress("Reading", total, total)
+    return counts

@@ -3,7 +3,6 @@
 import hashlib
 import logging
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +10,13 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from sgret.errors import ModelError
-from sgret.parsing.model import cores
+from sgret.parallel import on_threads
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 DIMENSIONS = 384
 FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
-_MAX_TOKENS = 512
+_MAX_TOKENS, _STEP = 512, 32
 
 Floats = NDArray[np.float32]
 
@@ -50,12 +49,13 @@ class Encoder:
 
     def encode(self, texts: Sequence[str]) -> Floats:
         """Return one row for each text, rounded to the half precision that an index stores."""
-        if len(texts) < 32:
-            rows = list(map(self._encode, texts))
-        else:
-            with ThreadPoolExecutor(cores()) as pool:
-                rows = list(pool.map(self._encode, texts))
-        return np.array(rows, np.float16).astype(np.float32).reshape(-1, DIMENSIONS)
+        steps = (texts[start : start + _STEP] for start in range(0, len(texts) or 1, _STEP))
+        return np.concatenate(list(on_threads(self.encode_step, steps)))
+
+    def encode_step(self, texts: Sequence[str]) -> Floats:
+        """Do the same on one core."""
+        rows = np.array(list(map(self._encode, texts)), np.float16)
+        return rows.astype(np.float32).reshape(-1, DIMENSIONS)
 
     def _encode(self, text: str) -> Floats:
         # One text a run: the model quantizes activations over its whole input, so in a batch a

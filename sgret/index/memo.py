@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from sgret.index.encoder import DIMENSIONS, Encoder, Floats
+from sgret.index.encoder import DIMENSIONS, Floats
+from sgret.index.workers import Workers
 from sgret.parsing.graph import SceneGraph
-from sgret.parsing.parser import Parser, Sentence
+from sgret.parsing.parser import Sentence
 from sgret.progress import Progress, silent
 
 _PARSES = "CREATE TABLE IF NOT EXISTS {} (text TEXT PRIMARY KEY, amr TEXT, graph TEXT NOT NULL)"
@@ -17,8 +18,8 @@ SCHEMA = f"""
 {_PARSES.format("parses")};
 CREATE TABLE IF NOT EXISTS vectors (text TEXT PRIMARY KEY, vector BLOB NOT NULL);
 """
-_VECTORS_PER_STEP = 512
-_SENTENCES_PER_STEP = 64  # Under a second of work, so that progress shows and Ctrl-C acts.
+_LISTED = "SELECT value FROM json_each(?)"
+_STEP = 128  # Texts: under a second of work, so that progress shows and Ctrl-C acts.
 
 
 def stored_parses(
@@ -30,12 +31,12 @@ def stored_parses(
 
 
 class Memo:
-    """Runs the models on what the database lacks, and commits every few seconds."""
+    """Runs the models on what the database lacks, and commits each step."""
 
     def __init__(
-        self, db: sqlite3.Connection, parser: Parser, encoder: Encoder, progress: Progress = silent
+        self, db: sqlite3.Connection, workers: Workers, progress: Progress = silent
     ) -> None:
-        self._db, self.parser, self._encoder, self.progress = db, parser, encoder, progress
+        self._db, self._workers, self.parser, self.progress = db, workers, workers.parser, progress
         self._table = "parses"
 
     def start_afresh(self) -> None:
@@ -43,38 +44,59 @@ class Memo:
         self._table = f"parses_{self.parser.identity[:16]}"
         self._db.execute(_PARSES.format(self._table))
 
-    def replace_stored(self) -> None:
-        """Put the parses that were kept apart in place of all others, in the open transaction."""
-        names = "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'parses*'"
-        for (name,) in self._db.execute(names).fetchall():
-            if name != self._table:
-                self._db.execute(f'DROP TABLE "{name}"')
-        self._db.execute(f"ALTER TABLE {self._table} RENAME TO parses")
-        self._table = "parses"
+    def finish(self) -> None:
+        """Put any parses that were kept apart in place of all others, in the open transaction."""
+        if self._table != "parses":
+            names = "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'parses*'"
+            for (name,) in self._db.execute(names).fetchall():
+                if name != self._table:
+                    self._db.execute(f'DROP TABLE "{name}"')
+            self._db.execute(f"ALTER TABLE {self._table} RENAME TO parses")
+            self._table = "parses"
+
+    def parse_selected(self, query: str, *values: object) -> None:
+        """Parse the sentences that `query` selects as `value`, however many they are."""
+        db = self._db
+        db.execute("DROP TABLE IF EXISTS temp.missing")
+        # Sorted, so that batches hold like lengths and do not depend on the source's order.
+        db.execute(
+            f"CREATE TEMP TABLE missing AS SELECT DISTINCT value FROM ({query}) "
+            f"WHERE value NOT IN (SELECT text FROM {self._table}) "
+            "ORDER BY length(value) DESC, value",
+            values,
+        )
+        (total,) = db.execute("SELECT count(*) FROM missing").fetchone()
+        page = f"SELECT value FROM missing WHERE rowid > ? ORDER BY rowid LIMIT {_STEP}"
+        steps = ([text for (text,) in db.execute(page, [at])] for at in range(0, total, _STEP))
+        self.progress("Parsing", 0, total)
+        for number, batch in enumerate(self._workers.parse(steps), 1):
+            self._insert(self._table, [(s.text, s.amr, str(s.graph)) for s in batch])
+            self.progress("Parsing", min(number * _STEP, total), total)
+
+    def stored(self, texts: Iterable[str]) -> dict[str, Sentence]:
+        """Return the parses of sentences that have been parsed."""
+        return stored_parses(self._db, set(texts), self._table)
 
     def parses(self, texts: Iterable[str]) -> dict[str, Sentence]:
         """Return the parse of each sentence, as `Parser.split` gave it."""
-        wanted = set(texts)
-        found = stored_parses(self._db, wanted, self._table)
-        # Sorted, so that batches hold like lengths and do not depend on the source's order.
-        missing = sorted(wanted - found.keys(), key=lambda text: (-len(text), text))
-        for batch in self.parser.parse_sentences(missing, self.progress, _SENTENCES_PER_STEP):
-            self._insert(self._table, [(s.text, s.amr, str(s.graph)) for s in batch])
-            found.update((sentence.text, sentence) for sentence in batch)
-        return found
+        wanted = list(set(texts))
+        self.parse_selected(_LISTED, json.dumps(wanted))
+        return self.stored(wanted)
 
-    def encode(self, texts: Sequence[str]) -> Floats:
+    def encode(self, texts: Sequence[str], progress: Progress | None = None) -> Floats:
         """Return the vector of each text."""
+        progress = progress or self.progress
         found: dict[str, bytes] = dict(_select(self._db, "vectors", set(texts)))
         missing = sorted(set(texts) - found.keys())
-        for start in range(0, len(missing), _VECTORS_PER_STEP):
-            self.progress("Encoding", start, len(missing))
-            batch = missing[start : start + _VECTORS_PER_STEP]
-            vectors = self._encoder.encode(batch).astype("<f2")
-            rows = [(text, vector.tobytes()) for text, vector in zip(batch, vectors, strict=True)]
+        steps = [missing[start : start + _STEP] for start in range(0, len(missing), _STEP)]
+        progress("Encoding", 0, len(missing))
+        for number, vectors in enumerate(self._workers.encode(steps)):
+            rows = [
+                (t, v.tobytes()) for t, v in zip(steps[number], vectors.astype("<f2"), strict=True)
+            ]
             self._insert("vectors", rows)
             found.update(rows)
-        self.progress("Encoding", len(missing), len(missing))
+            progress("Encoding", number * _STEP + len(rows), len(missing))
         joined = b"".join(found[text] for text in texts)
         return np.frombuffer(joined, "<f2").astype(np.float32).reshape(-1, DIMENSIONS)
 
@@ -85,5 +107,4 @@ class Memo:
 
 
 def _select(db: sqlite3.Connection, table: str, texts: Iterable[str]) -> sqlite3.Cursor:
-    query = f"SELECT * FROM {table} WHERE text IN (SELECT value FROM json_each(?))"
-    return db.execute(query, [json.dumps(list(texts))])
+    return db.execute(f"SELECT * FROM {table} WHERE text IN ({_LISTED})", [json.dumps(list(texts))])

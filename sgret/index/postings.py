@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int64]
 
 _ENTRY = np.dtype([("image", "<i4"), ("count", "<u2")])
+_ROW = np.dtype([("key", "<i8"), *_ENTRY.descr])
 
 
 @lru_cache(maxsize=1 << 18)
@@ -20,11 +21,21 @@ def _hash(key: str) -> int:
     return int.from_bytes(hashlib.blake2b(key.encode(), digest_size=8).digest(), signed=True)
 
 
+def keyed(images: Iterable[Iterable[str]], first: int) -> NDArray[np.void]:
+    """Return a row for each key of each image, with the images numbered from `first`."""
+    counted = (
+        (_hash(key), image, min(count, 0xFFFF))
+        for image, keys in enumerate(images, first)
+        for key, count in Counter(keys).items()
+    )
+    return np.fromiter(counted, _ROW)
+
+
 @dataclass(frozen=True, slots=True)
 class Postings:
     """Keys are kept as sorted 64-bit hashes, so that opening an index reads none of them.
 
-    >>> images, counts = Postings.of([["a", "b", "a"], ["b"], ["a"]]).get("a")
+    >>> images, counts = Postings.of([keyed([["a", "b", "a"], ["b"], ["a"]], 0)]).get("a")
     >>> images.tolist(), counts.tolist()
     ([0, 2], [2, 1])
     """
@@ -34,16 +45,9 @@ class Postings:
     entries: NDArray[np.void]
 
     @classmethod
-    def of(cls, images: Iterable[Iterable[str]]) -> Self:
-        """Invert the keys of each image."""
-        rows = np.fromiter(
-            (
-                (_hash(key), image, min(count, 0xFFFF))
-                for image, keys in enumerate(images)
-                for key, count in Counter(keys).items()
-            ),
-            np.dtype([("key", "<i8"), *_ENTRY.descr]),
-        )
+    def of(cls, blocks: Iterable[NDArray[np.void]]) -> Self:
+        """Invert what `keyed` returned for runs of images, which are in order."""
+        rows = np.concatenate([np.empty(0, _ROW), *blocks])
         rows = rows[np.argsort(rows["key"], kind="stable")]
         keys, starts = np.unique(rows["key"], return_index=True)
         return cls(keys, np.append(starts, len(rows)), rows[["image", "count"]].astype(_ENTRY))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sgret.errors import StorageError
 from sgret.index import store
-from sgret.index.tables import Tables
+from sgret.index.catalog import Catalog
 
 
 class IndexChanged(Exception):  # Never leaves the library: the caller starts again.
@@ -23,27 +23,27 @@ class IndexReader:
         self._db = store.connect_reader(folder)
         self._lock = threading.RLock()
         self.settings: dict[str, str] = {}
-        self._tables = self.tables()
+        self._catalog = self.catalog()
 
-    def tables(self) -> Tables:
+    def catalog(self) -> Catalog:
         """Return the tables of the last finished build."""
         with self._lock, store.storage_errors(self.folder):
             while (saved := store.settings(self._db))["tables"] != self.settings.get("tables"):
                 try:
-                    self._tables, self.settings = store.load_tables(self.folder, saved), saved
+                    self._catalog, self.settings = store.load_catalog(self.folder, saved), saved
                 except StorageError:
                     if store.settings(self._db)["tables"] == saved["tables"]:
                         raise
-            return self._tables
+            return self._catalog
 
     @contextmanager
-    def database(self, tables: Tables) -> Iterator[sqlite3.Connection]:
-        """Hold the database still. Raise `IndexChanged` if `tables` are no longer its own."""
+    def database(self, catalog: Catalog) -> Iterator[sqlite3.Connection]:
+        """Hold the database still. Raise `IndexChanged` if `catalog` is no longer its own."""
         with self._lock, store.storage_errors(self.folder):
             self._db.execute("BEGIN")
             try:
                 current = store.settings(self._db)["tables"] == self.settings["tables"]
-                if not current or tables is not self._tables:
+                if not current or catalog is not self._catalog:
                     raise IndexChanged
                 yield self._db
             finally:

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from sgret.errors import InputError
 from sgret.index.images import Description, Image, exists
+from sgret.parsing.text import MAX_QUERY_CHARACTERS, check
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,11 +32,29 @@ class Record:
         return [text for sentences in self.sentences for text in sentences]
 
 
-def read_record(db: sqlite3.Connection, image_id: int) -> Record:
+def schema(database: str) -> str:
+    """Return the SQL that makes the tables of images and descriptions in a database."""
+    return f"""
+    CREATE TABLE {database}.images (
+        id INTEGER PRIMARY KEY, name TEXT NOT NULL, path BLOB, source BLOB NOT NULL
+    );
+    CREATE TABLE {database}.descriptions (
+        image INTEGER NOT NULL REFERENCES images,
+        position INTEGER NOT NULL,
+        text TEXT NOT NULL,
+        box TEXT NOT NULL,
+        sentences TEXT NOT NULL,
+        PRIMARY KEY (image, position)
+    ) WITHOUT ROWID;
+    """
+
+
+def read_record(db: sqlite3.Connection, image_id: int, database: str = "main") -> Record:
     """Return one stored image."""
-    query = "SELECT name, path, source FROM images WHERE id = ?"
+    query = f"SELECT name, path, source FROM {database}.images WHERE id = ?"
     name, path, source = db.execute(query, [image_id]).fetchone()
-    query = "SELECT text, box, sentences FROM descriptions WHERE image = ? ORDER BY position"
+    query = f"SELECT text, box, sentences FROM {database}.descriptions WHERE image = ?"
+    query += " ORDER BY position"
     rows = [(t, json.loads(box), json.loads(s)) for t, box, s in db.execute(query, [image_id])]
     descriptions = tuple(Description(text, box and tuple(box)) for text, box, _ in rows)
     return Record(
@@ -44,23 +64,37 @@ def read_record(db: sqlite3.Connection, image_id: int) -> Record:
     )
 
 
-def read_records(db: sqlite3.Connection, name: str | None = None) -> dict[int, Record]:
-    """Return the stored images by id: all of them, or those with this name or path."""
-    where, values = (
-        ("", []) if name is None else ("WHERE name = ? OR path = ?", [name, os.fsencode(name)])
-    )
-    ids = db.execute(f"SELECT id FROM images {where} ORDER BY id", values).fetchall()
+def named(db: sqlite3.Connection, name: str) -> dict[int, Record]:
+    """Return the stored images of this name, by id."""
+    ids = db.execute("SELECT id FROM main.images WHERE name = ? ORDER BY id", [name]).fetchall()
     return {image_id: read_record(db, image_id) for (image_id,) in ids}
 
 
-def write_record(db: sqlite3.Connection, image_id: int, record: Record) -> None:
-    """Add or replace an image within the current transaction."""
+def find(db: sqlite3.Connection, name: str) -> int:
+    """Return the id of the one image that has this name, or else this path."""
+    check(name, "image's name", MAX_QUERY_CHARACTERS)
+    if len(found := named(db, name)) > 1:
+        paths = " or ".join(str(record.image.path) for record in found.values())
+        raise InputError(f"Several images are named {name!r}. Give one's path: {paths}")
+    by_path = "SELECT id FROM main.images WHERE path IN (?, ?)"
+    paths_given = [os.fsencode(name), os.fsencode(os.path.realpath(name.replace("\0", "")))]
+    if not (ids := list(found) or db.execute(by_path, paths_given).fetchone()):
+        raise InputError(f"The index has no image named {name!r}.")
+    return int(ids[0])
+
+
+def count(db: sqlite3.Connection, table: str) -> int:
+    """Return the number of `images` or `descriptions`."""
+    return int(db.execute(f"SELECT count(*) FROM main.{table}").fetchone()[0])
+
+
+def write_record(db: sqlite3.Connection, image_id: int, record: Record, database: str) -> None:
+    """Add an image within the current transaction."""
     image = record.image
     row = image_id, image.name, image.path and os.fsencode(image.path), os.fsencode(record.source)
-    db.execute("INSERT OR REPLACE INTO images VALUES (?, ?, ?, ?)", row)
-    db.execute("DELETE FROM descriptions WHERE image = ?", [image_id])
+    db.execute(f"INSERT INTO {database}.images VALUES (?, ?, ?, ?)", row)
     db.executemany(
-        "INSERT INTO descriptions VALUES (?, ?, ?, ?, ?)",
+        f"INSERT INTO {database}.descriptions VALUES (?, ?, ?, ?, ?)",
         (
             (image_id, position, d.text, json.dumps(d.box), json.dumps(sentences))
             for position, (d, sentences) in enumerate(

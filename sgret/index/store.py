@@ -1,4 +1,4 @@
-"""The index folder: a SQLite database, and the folder of search tables that it names."""
+"""The index folder: a SQLite database, and the segments of search tables that it names."""
 
 import json
 import os
@@ -10,30 +10,26 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sgret.errors import StorageError
-from sgret.index import memo
-from sgret.index.tables import Tables
+import numpy as np
 
-FORMAT = 1
+from sgret.errors import StorageError
+from sgret.index import memo, records
+from sgret.index.catalog import Catalog
+from sgret.index.postings import Ints
+from sgret.index.tables import Tables, flush
+
+FORMAT = 2  # Format 1 is the same, with one segment and nothing masked.
 _APPLICATION_ID = int.from_bytes(b"sgrt")
 _DATABASE = "index.sqlite"
 _LOCK = "writer.lock"
-_TABLES = re.compile("tables-[0-9a-f]{32}")
+_DERIVED = re.compile(r"(tables|removed)-[0-9a-f]{32}(\.npy|\.partial)?")
 _SCHEMA = f"""
 BEGIN;
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE images (id INTEGER PRIMARY KEY, name TEXT NOT NULL, path BLOB, source BLOB NOT NULL);
+{records.schema("main")}
 CREATE INDEX images_by_name ON images (name);
-CREATE TABLE descriptions (
-    image INTEGER NOT NULL REFERENCES images,
-    position INTEGER NOT NULL,
-    text TEXT NOT NULL,
-    box TEXT NOT NULL,
-    sentences TEXT NOT NULL,
-    PRIMARY KEY (image, position)
-) WITHOUT ROWID;
 {memo.SCHEMA}
 COMMIT;
 """
@@ -57,7 +53,7 @@ def storage_errors(folder: Path) -> Iterator[None]:
 
 
 def settings(db: sqlite3.Connection) -> dict[str, str]:
-    """Return the identities of the index's models, and the name of its tables' folder."""
+    """Return the identities of the index's models, and the names of its segments."""
     return {name: json.loads(value) for name, value in db.execute("SELECT * FROM settings")}
 
 
@@ -111,22 +107,34 @@ def writer(folder: Path) -> Iterator[sqlite3.Connection]:
                     yield db
                 finally:
                     db.rollback()
-                    _remove_unused_tables(folder, settings(db).get("tables"))
+                # Not after a failure: the next build can use the segments that this one finished.
+                _remove_unused(folder, settings(db).get("tables", "").split())
 
 
-def publish(db: sqlite3.Connection, folder: Path, tables: Tables) -> None:
-    """Save `tables` and commit the open transaction with their name, as one step for readers."""
-    name = f"tables-{uuid.uuid4().hex}"
-    tables.save(folder / name)
-    save_settings(db, tables=name)
-    db.commit()
+def stage_state(db: sqlite3.Connection, folder: Path, segments: list[str], removed: Ints) -> None:
+    """Name the segments and their masked places, in a transaction that is left open."""
+    names = list(segments)
+    if len(removed):
+        names.append(f"removed-{uuid.uuid4().hex}.npy")
+        with (folder / names[-1]).open("wb") as file:
+            np.save(file, removed)
+            flush(file)
+    save_settings(db, tables=" ".join(names))
+    db.execute(f"PRAGMA main.user_version = {FORMAT}")
 
 
-def load_tables(folder: Path, saved: dict[str, str]) -> Tables:
+def segment_names(saved: dict[str, str]) -> list[str]:
+    """Return the folders of the segments that the settings name."""
+    return [name for name in saved["tables"].split() if name.startswith("tables-")]
+
+
+def load_catalog(folder: Path, saved: dict[str, str]) -> Catalog:
     """Map the tables that the settings name."""
+    masks = (name for name in saved["tables"].split() if name.startswith("removed-"))
     try:
-        return Tables.load(folder / saved["tables"])
-    except (OSError, ValueError, RuntimeError, EOFError) as error:
+        segments = [Tables.load(folder / name) for name in segment_names(saved)]
+        return Catalog(segments, *(np.load(folder / name) for name in masks))
+    except (OSError, ValueError, RuntimeError, EOFError, IndexError) as error:
         raise StorageError(
             f"The search tables in {folder} are missing or damaged. "
             f"Rebuild them with `sgret index --index {folder}`."
@@ -148,14 +156,18 @@ def _has_schema(db: sqlite3.Connection, folder: Path) -> bool:
         return False
     if application != _APPLICATION_ID:
         raise StorageError(f"{folder} is not an sgret index. Name a new or empty folder.")
-    if version != FORMAT:
+    if not 1 <= version <= FORMAT:
         raise StorageError(
-            f"{folder} has index format {version}, and this sgret reads {FORMAT}. Upgrade sgret."
+            f"{folder} has index format {version}, and this sgret reads up to {FORMAT}. "
+            "Upgrade sgret."
         )
     return True
 
 
-def _remove_unused_tables(folder: Path, current: str | None) -> None:
+def _remove_unused(folder: Path, current: list[str]) -> None:
     for path in folder.iterdir():
-        if _TABLES.fullmatch(path.name) and path.name != current:
-            shutil.rmtree(path, ignore_errors=True)
+        if _DERIVED.fullmatch(path.name) and path.name not in current:
+            if path.is_dir():
+                shutil.rmtree(path, ignore_errors=True)
+            else:
+                path.unlink()

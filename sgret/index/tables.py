@@ -1,11 +1,13 @@
 """The arrays that a search reads. All of them can be rebuilt from descriptions and parses."""
 
+import hashlib
 import json
 import os
+import shutil
 from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 import faiss
 import numpy as np
@@ -15,6 +17,8 @@ from numpy.typing import NDArray
 from sgret.index.postings import Ints, Postings
 from sgret.parsing.graph import Tuple
 from sgret.parsing.meaning.facts import Fact
+
+_CHECKSUMS = "checksums.json"
 
 # Slots are places in `terms`; 0 is an empty slot. Equal entities are one object in one image.
 FACT = np.dtype(
@@ -49,7 +53,7 @@ def tuple_key(lemmas: Tuple) -> str:
 
 @dataclass(frozen=True)
 class Tables:
-    """Images are numbered from 0 in the order of their names, which breaks ties.
+    """One segment. Its images are numbered from 0 in the order of their names.
 
     Image `i` has the sentences from `sentence_starts[i]` to the next start, and likewise facts.
     """
@@ -73,20 +77,28 @@ class Tables:
     def term_ids(self) -> dict[str, int]:
         return {term: place for place, term in enumerate(self.terms)}
 
-    def save(self, folder: Path) -> None:
-        """Write every table into a new folder, through to the disk."""
+    def save(self, final: Path) -> None:
+        """Write every table through to the disk, in a new folder that appears once it is whole."""
+        folder = final.with_suffix(".partial")
+        shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
-        (folder / "terms.json").write_text(json.dumps(self.terms), encoding="utf-8")
-        with (folder / "sentences.faiss").open("wb") as file:
-            faiss.write_index(self.sentence_vectors, faiss.PyCallbackIOWriter(file.write))
-        for name in _ARRAYS:
-            np.save(folder / name, getattr(self, name))
-        for name in _POSTINGS:
-            for part in fields(Postings):
-                np.save(folder / f"{name}_{part.name}", getattr(getattr(self, name), part.name))
-        for path in folder.iterdir():
-            with path.open("r+b") as written:
-                os.fsync(written.fileno())
+        try:
+            (folder / "terms.json").write_text(json.dumps(self.terms), encoding="utf-8")
+            with (folder / "sentences.faiss").open("wb") as file:
+                faiss.write_index(self.sentence_vectors, faiss.PyCallbackIOWriter(file.write))
+            for name in _ARRAYS:
+                np.save(folder / name, getattr(self, name))
+            for name in _POSTINGS:
+                for part in fields(Postings):
+                    np.save(folder / f"{name}_{part.name}", getattr(getattr(self, name), part.name))
+            sums = {path.name: _checksum(path) for path in folder.iterdir()}
+            (folder / _CHECKSUMS).write_text(json.dumps(sums), encoding="utf-8")
+            for path in folder.iterdir():
+                with path.open("r+b") as written:
+                    flush(written)
+            folder.rename(final)
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -112,6 +124,29 @@ _ARRAYS = [
     for field in fields(Tables)
     if field.name not in (*_POSTINGS, "terms", "sentence_vectors")
 ]
+
+
+def flush(file: BinaryIO) -> None:
+    """Wait until a file is on the disk."""
+    file.flush()
+    os.fsync(file.fileno())
+
+
+def damaged_files(folder: Path) -> list[Path]:
+    """Return a segment's files that are not as they were saved. Format 1 kept no checksums."""
+    try:
+        sums = json.loads((folder / _CHECKSUMS).read_bytes())
+    except FileNotFoundError:
+        return []
+    except ValueError:
+        return [folder / _CHECKSUMS]
+    paths = (folder / name for name in sums)
+    return [path for path in paths if not path.is_file() or _checksum(path) != sums[path.name]]
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def spans(starts: Ints, images: Ints) -> tuple[Ints, Ints]:

@@ -1,16 +1,17 @@
 """From parsed images to search tables."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
-import faiss
 import numpy as np
 
-from sgret.index.encoder import DIMENSIONS, Floats
+from sgret.index.encoder import Floats
 from sgret.index.entities import Mention, resolve
 from sgret.index.images import Box, Description
-from sgret.index.postings import Postings
+from sgret.index.neighbours import index_of
+from sgret.index.postings import Postings, keyed
 from sgret.index.tables import FACT, Tables, tuple_key, word_key
 from sgret.parsing.graph import unmarked
 from sgret.parsing.lexicon.lemmas import lemma_tuples
@@ -40,47 +41,64 @@ def parts_of(
     ]
 
 
-def tabulate(
-    images: dict[int, Sequence[Part]],
-    encode: Callable[[Sequence[str]], Floats],
-    reader: Callable[[Sentence], Reading] = read,
-) -> Tables:
-    """Build the tables of `images`, which are keyed by id, in order, and each have a part."""
-    reading = cache(reader)
-    terms = {"": 0}
-    facts, sentences = [], 0
-    for parts in images.values():
-        rows = _fact_rows(parts, [reading(part.sentence) for part in parts], sentences, terms)
-        facts.append(np.fromiter(rows, FACT))
-        sentences += len(parts)
+class Tabulator:
+    """Builds one segment from blocks of images, and keeps only arrays of each."""
 
-    every = [part for parts in images.values() for part in parts]
-    gists = [reading(part.sentence).gist for part in every]
-    vectors = encode(gists + list(terms))
-    index = faiss.IndexScalarQuantizer(
-        DIMENSIONS, faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
-    )
-    index.add(vectors[: len(gists)])
-    tuples = [
-        {tuple_key(lemmas) for part in parts for lemmas in lemma_tuples(part.sentence.graph)}
-        for parts in images.values()
-    ]
-    return Tables(
-        image_ids=np.array(list(images), np.int64),
-        sentence_starts=np.cumsum([0, *map(len, images.values())]),
-        sentence_descriptions=np.array([part.description for part in every], np.int64),
-        sentence_vectors=index,
-        fact_starts=np.cumsum([0, *map(len, facts)]),
-        facts=np.concatenate([np.empty(0, FACT), *facts]),
-        terms=list(terms),
-        term_vectors=vectors[len(gists) :].astype(np.float16),
-        words=Postings.of(
-            (word_key(f) for p in parts for f in reading(p.sentence).facts if f.kind == Kind.WORD)
-            for parts in images.values()
-        ),
-        tuples=Postings.of(tuples),
-        tuple_counts=np.array(list(map(len, tuples)), np.int64),
-    )
+    def __init__(
+        self,
+        encode: Callable[[Sequence[str]], Floats],
+        reader: Callable[[Sentence], Reading] = read,
+    ) -> None:
+        self._encode, self._reader = encode, reader
+        self._terms = {"": 0}
+        self._images = self._sentences = 0
+        self._blocks: defaultdict[str, list[Any]] = defaultdict(list)
+
+    def add(self, images: Mapping[int, Sequence[Part]]) -> Self:
+        """Add images, which are keyed by id, in order, and each have a part."""
+        reading = cache(self._reader)
+        facts, words, tuples = [], [], []
+        for parts in images.values():
+            readings = [reading(part.sentence) for part in parts]
+            rows = _fact_rows(parts, readings, self._sentences, self._terms)
+            facts.append(np.fromiter(rows, FACT))
+            words.append([word_key(f) for r in readings for f in r.facts if f.kind == Kind.WORD])
+            tuples.append({tuple_key(t) for p in parts for t in lemma_tuples(p.sentence.graph)})
+            self._sentences += len(parts)
+        every = [part for parts in images.values() for part in parts]
+        block = {
+            "ids": np.array(list(images), np.int64),
+            "sizes": np.array(
+                [list(map(len, each)) for each in (images.values(), facts, tuples)]
+            ).T,
+            "descriptions": np.array([part.description for part in every], np.int64),
+            "vectors": self._encode([reading(p.sentence).gist for p in every]).astype(np.float16),
+            "facts": np.concatenate(facts),
+            "words": keyed(words, self._images),
+            "tuples": keyed(tuples, self._images),
+        }
+        for name, array in block.items():
+            self._blocks[name].append(array)
+        self._images += len(images)
+        return self
+
+    def finish(self) -> Tables:
+        """Return the tables of all the images added, of which there must be some."""
+        take = self._blocks.pop
+        sentences, facts, tuples = np.concatenate(take("sizes")).T
+        return Tables(
+            image_ids=np.concatenate(take("ids")),
+            sentence_starts=np.append(0, sentences.cumsum()),
+            sentence_descriptions=np.concatenate(take("descriptions")),
+            sentence_vectors=index_of(take("vectors")),
+            fact_starts=np.append(0, facts.cumsum()),
+            facts=np.concatenate(take("facts")),
+            terms=list(self._terms),
+            term_vectors=self._encode(list(self._terms)).astype(np.float16),
+            words=Postings.of(take("words")),
+            tuples=Postings.of(take("tuples")),
+            tuple_counts=tuples.copy(),
+        )
 
 
 def _fact_rows(

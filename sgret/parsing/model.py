@@ -1,6 +1,5 @@
 """A sequence-to-sequence model on CTranslate2."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,14 +7,10 @@ import ctranslate2
 from tokenizers import Tokenizer
 
 from sgret.errors import ModelError
+from sgret.parallel import cores
 from sgret.parsing.card import read_card
 
 _BATCH_TOKENS = 1024
-
-
-def cores() -> int:
-    """Return the number of cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Model:

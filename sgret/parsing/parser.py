@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from sgret.options import StrPath
+from sgret.parallel import on_threads
 from sgret.parsing.amr import tree
 from sgret.parsing.folders import parser_folder
 from sgret.parsing.graph import SceneGraph
-from sgret.parsing.model import cores
 from sgret.parsing.stages import Backend, Stages
 from sgret.parsing.text import MAX_DESCRIPTION_CHARACTERS, check, normalise, split
 from sgret.progress import Progress, silent
@@ -70,33 +69,23 @@ class Parser:
         """Parse texts in order, in batches, and each distinct sentence once."""
         pending = [(text, self.split(text)) for text in texts]
         distinct = list(dict.fromkeys(part for _, parts in pending for part in parts))
-        batches = self.parse_sentences(distinct, progress)
+        starts = range(0, len(distinct), _SENTENCES_PER_STEP)
+        steps = (distinct[start : start + _SENTENCES_PER_STEP] for start in starts)
+        batches = on_threads(self.parse_step, steps)
+        progress("Parsing", 0, len(distinct))
         known: dict[str, Sentence] = {}
         for text, parts in pending:
             while not all(part in known for part in parts):
                 known.update((sentence.text, sentence) for sentence in next(batches))
+                progress("Parsing", len(known), len(distinct))
             yield Parse(text, tuple(known[part] for part in parts))
 
     def split(self, text: str) -> list[str]:
         """Return the folded sentences of `text`, the long ones cut into parts."""
         return split(text)
 
-    def parse_sentences(
-        self, texts: Sequence[str], progress: Progress = silent, step: int = _SENTENCES_PER_STEP
-    ) -> Iterator[list[Sentence]]:
-        """Parse what `split` returned, and yield the results in order, `step` at a time."""
-        steps = [texts[start : start + step] for start in range(0, len(texts), step)]
-        progress("Parsing", 0, len(texts))
-        # Steps overlap, so that no core waits for a step's last batch or for Python.
-        pool = ThreadPoolExecutor(cores() + 1)
-        try:
-            for number, sentences in enumerate(pool.map(self._sentences, steps), 1):
-                progress("Parsing", min(number * step, len(texts)), len(texts))
-                yield sentences
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-
-    def _sentences(self, texts: Sequence[str]) -> list[Sentence]:
+    def parse_step(self, texts: Sequence[str]) -> list[Sentence]:
+        """Parse one batch of the distinct sentences that `split` returned."""
         normal = {text: normalise(text) for text in texts}
         readable = list(dict.fromkeys(t for t in normal.values() if re.search("[a-z0-9]", t)))
         parsed = dict(zip(readable, self.backend.run(readable), strict=True))

@@ -2,43 +2,42 @@
 
 import numpy as np
 
+from sgret.index.catalog import Catalog
 from sgret.index.postings import Ints
-from sgret.index.tables import Tables, tuple_key
+from sgret.index.tables import tuple_key
 from sgret.retrieval.query import Query
 from sgret.retrieval.text_scores import Scores
 
 _SENTENCES_PER_IMAGE = 6
+_STRIDE = 64
 
 
 def top(scores: Scores, count: int) -> Ints:
     """Return the places of the highest scores above 0, best first; the lower place wins a tie."""
-    places = np.flatnonzero(scores > 0)
+    sample = scores[::_STRIDE]  # Its best are a floor that spares sorting most of the rest.
+    floor = np.partition(sample, -count)[-count] if len(sample) > count else 0
+    places = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
     if len(places) > count:
         places = places[scores[places] >= np.partition(scores[places], -count)[-count]]
     return places[np.argsort(-scores[places], kind="stable")[:count]]
 
 
-def candidates(query: Query, tables: Tables, bm25: Scores, count: int) -> Ints:
+def candidates(query: Query, catalog: Catalog, bm25: Scores, count: int) -> Ints:
     """Return about `count` images in order: the nearest in meaning, in words and in tuples."""
-    if count >= len(tables):
-        return np.arange(len(tables))
-    wanted = min(count * _SENTENCES_PER_IMAGE, tables.sentence_vectors.ntotal)
-    cosines, sentences = (a[0] for a in tables.sentence_vectors.search(query.vector[None], wanted))
-    images = np.searchsorted(tables.sentence_starts, sentences, side="right") - 1
+    if count >= catalog.size:
+        return np.flatnonzero(catalog.present)
+    cosines, images = catalog.nearest(query.vector, count * _SENTENCES_PER_IMAGE)
     # An image counts by its nearest sentence and, a little, by each other one that is near.
-    nearest, others = np.zeros(len(tables)), np.zeros(len(tables))
-    np.maximum.at(nearest, images, cosines - cosines[-1] + 1e-6)
-    np.add.at(others, images, cosines - cosines[-1])
-    exact = np.zeros(len(tables))
+    near, firsts, owners = np.unique(images, return_index=True, return_inverse=True)
+    margins = (cosines - cosines[-1:]).astype(float)
+    nearest = margins[firsts] + 1e-6
+    exact = np.zeros(catalog.places)
     for lemmas in query.tuples:
-        having = tables.tuples.get(tuple_key(lemmas))[0]
-        exact[having] += np.log1p(len(tables) / (len(having) or 1))
-    exact /= exact.max() or 1
-    blend = nearest + 0.2 * np.minimum(others, 4 * nearest) + 0.2 * bm25 + 0.1 * exact
-    lists = (
-        top(blend, count),
-        top(nearest, count // 4),
-        top(bm25, count // 4),
-        top(exact, count // 4),
-    )
-    return np.unique(np.concatenate(lists))
+        having = catalog.tuples(tuple_key(lemmas))
+        np.add.at(exact, having, np.log1p(catalog.size / (len(having) or 1)))
+    lists = [near[top(nearest, count // 4)], top(bm25, count // 4), top(exact, count // 4)]
+    # In place, since each new array of a million images takes a millisecond.
+    blend = np.multiply(exact, 0.5 / (exact.max() or 1), out=exact)
+    blend += bm25
+    blend[near] += 5 * nearest + np.minimum(np.bincount(owners, margins, len(near)), 4 * nearest)
+    return np.unique(np.concatenate([*lists, top(blend, count)]))

@@ -14,7 +14,7 @@ from sgret.retrieval.assignment import assign
 from sgret.retrieval.matching import Links, Matcher, Verdict
 from sgret.retrieval.query import Query
 from sgret.retrieval.similarity import MATCH
-from sgret.retrieval.text_scores import Cosines, Scores, bm25, cosines
+from sgret.retrieval.text_scores import Cosines, Scores, cosines
 
 # The matched share of each kind of fact.
 _SHARES = {
@@ -51,6 +51,7 @@ _LIKE_MEANING = 0.4
 class Evidence:
     """One row for each candidate. A link's `image` is a place in `images`."""
 
+    tables: Tables  # The segment of all the images.
     images: Ints
     features: Scores  # The columns are FOR, then AGAINST.
     ideal: Scores  # The features of an image that says just what the query says.
@@ -61,14 +62,14 @@ class Evidence:
 
 
 class Examiner:
-    """Gathers the evidence on one query."""
+    """Gathers the evidence on one query in one segment, given its images' BM25 scores."""
 
-    def __init__(self, query: Query, tables: Tables) -> None:
+    def __init__(self, query: Query, tables: Tables, bm25: Scores) -> None:
         self._query, self._tables = query, tables
         self._matcher = Matcher(query, tables)
         self._negated = np.array([fact.negated for fact in query.facts], bool)
         self._english = any(is_english(term) for term in query.term_vectors)
-        self.bm25 = bm25(query, tables)
+        self._bm25 = bm25
         # The graph's facts share one total weight, and each other kind has its own.
         groups = np.minimum(query.kinds, Kind.OBJECT)
         self._shares = query.weights / np.bincount(groups, query.weights)[groups]
@@ -101,7 +102,7 @@ class Examiner:
         columns = {
             "pooled_cosine": near.pooled,
             "blended_cosine": near.blended,
-            "bm25": self.bm25[images],
+            "bm25": self._bm25[images],
             **{name: (matched * share).sum(axis=1) for name, share in shares.items()},
             "every_fact": weakest * (weakest >= MATCH),
             "one_description": together,
@@ -112,6 +113,7 @@ class Examiner:
         ideal = dict.fromkeys(FOR, 1.0) | {name: share.sum() for name, share in shares.items()}
         ideal["one_object"] = float(one_object is not None)
         return Evidence(
+            tables,
             images,
             np.column_stack([columns[name] for name in FOR + AGAINST]),
             np.array([ideal.get(name, 0.0) for name in FOR + AGAINST]),

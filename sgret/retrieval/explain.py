@@ -40,10 +40,9 @@ def paper_hit(
     return Hit(image.name, score, _path(image), tuple(matches), tuple(missing))
 
 
-def default_hit(
-    query: Query, tables: Tables, evidence: Evidence, place: int, image: Image, score: float
-) -> Hit:
+def default_hit(query: Query, evidence: Evidence, place: int, image: Image, score: float) -> Hit:
     """Explain the candidate at `place` in the evidence."""
+    tables = evidence.tables
 
     def reason(link: np.void) -> Reason:
         row = tables.facts[link["row"]]

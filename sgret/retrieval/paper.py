@@ -5,21 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from sgret.index.tables import Tables, tuple_key
+from sgret.index.catalog import Catalog
+from sgret.index.tables import tuple_key
 from sgret.parsing.graph import Tuple
 
 
 def paper_scores(
-    tuples: Sequence[Tuple], tables: Tables, *, strict: bool = False
+    tuples: Sequence[Tuple], catalog: Catalog, *, strict: bool = False
 ) -> NDArray[np.float64]:
     """Return `2 × matches / (|query| + |image|)` for every image; 0 where nothing matches.
 
     The posting lists give every image that shares a tuple, so no prefilter can miss one.
     """
-    matches = np.zeros(len(tables))
+    matches = np.zeros(catalog.places)
     for lemmas in tuples:
-        matches[tables.tuples.get(tuple_key(lemmas))[0]] += 1
+        matches[catalog.tuples(tuple_key(lemmas))] += 1
     if strict:
         matches *= matches == len(tuples)
-    scores: NDArray[np.float64] = 2 * matches / np.maximum(len(tuples) + tables.tuple_counts, 1)
+    scores: NDArray[np.float64] = 2 * matches / np.maximum(len(tuples) + catalog.tuple_counts, 1)
     return scores

@@ -8,8 +8,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from sgret.index.catalog import Catalog
 from sgret.index.encoder import Floats
-from sgret.index.tables import Tables, stem
+from sgret.index.tables import stem
 from sgret.parsing.graph import SceneGraph, Tuple
 from sgret.parsing.lexicon.lemmas import lemma_tuples, phrase_lemma
 from sgret.parsing.meaning.facts import Fact, Kind
@@ -47,40 +48,39 @@ class Query:
         return [at for at in words if covered.isdisjoint(roots(self.facts[at].subject))]
 
 
-def rarity(tables: Tables, key: str) -> float:
+def rarity(catalog: Catalog, key: str) -> float:
     """Return BM25's inverse document frequency of a word's key."""
-    return math.log((len(tables) + _UNSEEN_IMAGES + 1) / (len(tables.words.get(key)[0]) + 0.5))
+    return math.log((catalog.size + _UNSEEN_IMAGES + 1) / (len(catalog.words(key)[0]) + 0.5))
 
 
-def _salience(tables: Tables, key: str) -> float:
+def _salience(catalog: Catalog, key: str) -> float:
     """Return a word's rarity, more so if whoever describes its images tends to use it too.
 
     Several descriptions of one picture repeat "giraffe", but seldom "beautiful".
     """
-    counts = tables.words.get(key)[1]
+    counts = catalog.words(key)[1]
     repeated = max((counts[counts > 1].sum() + 1) / (counts.sum() + 3), 0.1)
-    return max(rarity(tables, key) + math.log(repeated / (1 - repeated)), 0.5) ** 2
+    return max(rarity(catalog, key) + math.log(repeated / (1 - repeated)), 0.5) ** 2
 
 
 def prepare(
     graphs: Sequence[SceneGraph],
     readings: Sequence[Sequence[Reading]],
-    tables: Tables,
+    catalog: Catalog,
     encode: Callable[[Sequence[str]], Floats],
 ) -> list[Query]:
     """Make a query of each graph and its sentences' readings. A fact weighs as its rarest word."""
     facts = [list(dict.fromkeys(f for reading in each for f in reading.facts)) for each in readings]
     terms = dict.fromkeys(term for each in facts for fact in each for term in fact.terms())
-    known = tables.term_ids
-    new = [term for term in terms if term not in known]
+    vectors = {t: found for t in terms if (found := catalog.term_vector(t)) is not None}
+    new = [term for term in terms if term not in vectors]
     encoded = encode([". ".join(reading.gist for reading in each) for each in readings] + new)
-    vectors = {t: tables.term_vectors[known[t]].astype(np.float32) for t in terms if t in known}
     vectors |= zip(new, encoded[len(readings) :], strict=True)
-    rarities = {term: max(rarity(tables, stem(word)) for word in term.split()) for term in terms}
+    rarities = {term: max(rarity(catalog, stem(word)) for word in term.split()) for term in terms}
 
     def weight(fact: Fact) -> float:
         if fact.kind == Kind.WORD:
-            return _salience(tables, stem(fact.subject))
+            return _salience(catalog, stem(fact.subject))
         return max(rarities[term] for term in fact.terms())
 
     return [

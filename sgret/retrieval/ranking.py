@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sgret.index.catalog import Catalog
 from sgret.index.postings import Ints
-from sgret.index.tables import Tables
 from sgret.retrieval.candidates import candidates
 from sgret.retrieval.evidence import AGAINST, FOR, Evidence, Examiner
 from sgret.retrieval.fusion import score
 from sgret.retrieval.query import Query
-from sgret.retrieval.text_scores import Scores
+from sgret.retrieval.text_scores import Scores, bm25
 
 CANDIDATES = 64
 _CANDIDATES_PER_HIT = 4
@@ -29,16 +29,16 @@ class Ranking:
     """A score for every image, which is 0 for those that were not examined or are no hit."""
 
     scores: Scores
-    evidence: list[Evidence]
+    evidence: list[tuple[Ints, Evidence]]  # Each after its images' places in the catalog.
 
     def evidence_on(self, image: int) -> tuple[Evidence, int]:
         """Return the evidence that includes an examined image, and the image's place in it."""
-        evidence = next(each for each in self.evidence if image in each.images)
-        return evidence, int(np.flatnonzero(evidence.images == image)[0])
+        images, evidence = next(each for each in self.evidence if image in each[0])
+        return evidence, int(np.flatnonzero(images == image)[0])
 
 
 def rank(
-    query: Query, tables: Tables, hits: int, *, exhaustive: bool = False, strict: bool = False
+    query: Query, catalog: Catalog, hits: int, *, exhaustive: bool = False, strict: bool = False
 ) -> Ranking:
     """Score enough images to find the best `hits`.
 
@@ -46,34 +46,40 @@ def rank(
     texts to "dog chasing man" may all be of a man chasing a dog. If `strict`, it widens until it
     has enough images with every fact, or has seen them all.
     """
-    examiner = Examiner(query, tables)
-    ranking = Ranking(np.zeros(len(tables)), [])
-    if not query.facts or not len(tables):
+    ranking = Ranking(np.zeros(catalog.places), [])
+    if not query.facts or not catalog.size:
         return ranking
-    seen = np.zeros(len(tables), bool)
-    count = len(tables) if exhaustive else max(CANDIDATES, _CANDIDATES_PER_HIT * hits)
-    sound = np.zeros(len(tables), bool)
-    step = 1 + _PAIRS_AT_ONCE * len(tables) // ((len(query.facts) + 8) * (len(tables.facts) + 1))
+    words = bm25(query, catalog)
+    examiners = [Examiner(query, tables, words[places]) for tables, places in catalog.parts()]
+    seen = np.empty(0, np.int64)
+    count = catalog.size if exhaustive else max(CANDIDATES, _CANDIDATES_PER_HIT * hits)
+    sound = found = 0
     while True:
-        images = candidates(query, tables, examiner.bm25, count)
-        for evidence in _examined(examiner, images[~seen[images]], step):
-            kept = evidence.relevant & (evidence.complete | (not strict))
-            ranking.scores[evidence.images] = score(evidence) * kept
-            ranking.evidence.append(evidence)
-            sound[evidence.images] = ~evidence.features[:, _CONTRADICTIONS].any(axis=1)
-        seen[images] = True
+        images = np.setdiff1d(candidates(query, catalog, words, count), seen, assume_unique=True)
+        for number, some in _batches(images, catalog, len(query.facts)):
+            evidence = examiners[number].examine(some - catalog.starts[number])
+            ranking.scores[some] = score(evidence) * (
+                evidence.relevant & (evidence.complete | (not strict))
+            )
+            ranking.evidence.append((some, evidence))
+            sound += int(np.count_nonzero(~evidence.features[:, _CONTRADICTIONS].any(axis=1)))
+            found += int(np.count_nonzero(ranking.scores[some]))
+        seen = np.append(seen, images)
         if strict:
-            enough = bool(np.count_nonzero(ranking.scores) >= hits)
+            enough = found >= hits
         else:
             enough = (
-                bool(sound.sum() >= max(hits, seen.sum() / 4))
-                or count * _WIDENING * len(query.facts) > _WIDEST
+                sound >= max(hits, len(seen) / 4) or count * _WIDENING * len(query.facts) > _WIDEST
             )
-        if enough or count >= len(tables):
+        if enough or count >= catalog.size:
             return ranking
         count *= _WIDENING
 
 
-def _examined(examiner: Examiner, images: Ints, step: int) -> Iterator[Evidence]:
-    for start in range(0, len(images), step):
-        yield examiner.examine(images[start : start + step])
+def _batches(images: Ints, catalog: Catalog, asked: int) -> Iterator[tuple[int, Ints]]:
+    """Yield runs of the sorted `images` that can be examined at once, after their segment."""
+    for number, (tables, places) in enumerate(catalog.parts()):
+        own = images[slice(*images.searchsorted([places.start, places.stop]))]
+        step = 1 + _PAIRS_AT_ONCE * len(tables) // ((asked + 8) * (len(tables.facts) + 1))
+        for start in range(0, len(own), step):
+            yield number, own[start : start + step]

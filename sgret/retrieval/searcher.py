@@ -5,24 +5,23 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from heapq import nlargest
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from sgret.errors import InputError
+from sgret.index.catalog import Catalog
 from sgret.index.encoder import Encoder
 from sgret.index.memo import stored_parses
 from sgret.index.models import load_encoder, load_parser
 from sgret.index.reader import IndexChanged, IndexReader
-from sgret.index.records import Record, read_record, read_records
-from sgret.index.tables import Tables
+from sgret.index.records import Record, find, read_record
 from sgret.options import DEFAULT_INDEX, Scorer, StrPath
 from sgret.parsing.graph import SceneGraph, Tuple, f_score
 from sgret.parsing.lexicon.lemmas import lemma_tuples
 from sgret.parsing.meaning.reading import read, read_graph
 from sgret.parsing.parser import Parse, Parser, Sentence
-from sgret.parsing.text import MAX_QUERY_CHARACTERS, check
 from sgret.retrieval import explain
 from sgret.retrieval.candidates import top as best_of
 from sgret.retrieval.graph_query import folded
@@ -46,7 +45,7 @@ class Searcher:
         self._reader, self._encoder_folder = reader, Path(encoder) if encoder else None
         if parser:  # Checked at once, since some searches parse nothing.
             self._parser = load_parser(reader.folder, reader.settings, parser)
-        self._scanned: tuple[Tables | None, list[set[Tuple]]] = None, []
+        self._scanned: tuple[Catalog | None, list[set[Tuple]]] = None, []
 
     @classmethod
     def open(
@@ -89,8 +88,8 @@ class Searcher:
         for text in texts:
             options.check(text)
         if options.scorer != "paper" and not options.verbatim:
-            tables = self._reader.tables()
-            texts = [correct(text, tables) for text in texts]
+            catalog = self._reader.catalog()
+            texts = [correct(text, catalog) for text in texts]
         parses = self._parser.parse_all(texts) if texts else iter(())
         for query in queries:
             if isinstance(query, str):
@@ -118,82 +117,86 @@ class Searcher:
     def _retrying(self, job: Callable[..., Answer], *arguments: object) -> Answer:
         while True:
             with suppress(IndexChanged):
-                return job(self._reader.tables(), *arguments)
+                return job(self._reader.catalog(), *arguments)
 
-    def _like(self, tables: Tables, name: str, options: Options) -> Answer:
-        check(name, "image's name", MAX_QUERY_CHARACTERS)
-        with self._reader.database(tables) as db:
-            found = read_records(db, name)
-        if not found:
-            raise InputError(f"The index has no image named {name!r}.")
-        if len(found) > 1:
-            paths = " or ".join(str(record.image.path) for record in found.values())
-            raise InputError(f"Several images are named {name!r}. Give one's path: {paths}")
-        (image_id,) = found
-        parse = Parse(name, tuple(self._parses(tables, [found[image_id]]).values()))
-        return self._answer(tables, parse, options, tables.image_ids == image_id)
+    def _like(self, catalog: Catalog, name: str, options: Options) -> Answer:
+        with self._reader.database(catalog) as db:
+            record = read_record(db, image_id := find(db, name))
+        parse = Parse(name, tuple(self._parses(catalog, [record]).values()))
+        return self._answer(catalog, parse, options, catalog.image_ids == image_id)
 
     def _answer(
         self,
-        tables: Tables,
+        catalog: Catalog,
         asked: Parse | SceneGraph,
         options: Options,
         skip: np.ndarray | None = None,
     ) -> Answer:
         graph = asked.graph if isinstance(asked, Parse) else asked
         if options.scorer == "paper":
-            return self._by_paper(tables, graph, options, skip)
+            return self._by_paper(catalog, graph, options, skip)
         readings = (
             [*map(read, asked.sentences)] if isinstance(asked, Parse) else [read_graph(graph)]
         )
-        (query,) = prepare([graph], [readings], tables, self._encoder.encode)
+        (query,) = prepare([graph], [readings], catalog, self._encoder.encode)
         wanted = options.top + (skip is not None)
-        ranking = rank(query, tables, wanted, exhaustive=options.exhaustive, strict=options.strict)
+        ranking = rank(query, catalog, wanted, exhaustive=options.exhaustive, strict=options.strict)
         hits = [
-            explain.default_hit(query, tables, *ranking.evidence_on(at), record.image, score)
-            for at, record, score in self._best(tables, ranking.scores, options, skip)
+            explain.default_hit(query, *ranking.evidence_on(at), record.image, score)
+            for at, record, score in self._best(catalog, ranking.scores, options, skip)
         ]
         return Answer(hits, graph, tuple(query.facts[at].shown() for at in query.shown))
 
     def _by_paper(
-        self, tables: Tables, graph: SceneGraph, options: Options, skip: np.ndarray | None
+        self, catalog: Catalog, graph: SceneGraph, options: Options, skip: np.ndarray | None
     ) -> Answer:
         tuples = lemma_tuples(graph)
         if options.exhaustive:
             asked = set(tuples)
-            scores = np.array(
-                [
-                    f_score(asked, has) * (asked <= has or not options.strict)
-                    for has in self._scan(tables)
-                ]
-            )
+            scores = np.zeros(catalog.places)
+            scores[catalog.present] = [
+                f_score(asked, has) * (asked <= has or not options.strict)
+                for has in self._scan(catalog)
+            ]
         else:
-            scores = paper_scores(tuples, tables, strict=options.strict)
-        best = self._best(tables, scores, options, skip)
-        parses = self._parses(tables, [record for _, record, _ in best])
+            scores = paper_scores(tuples, catalog, strict=options.strict)
+        best = self._best(catalog, scores, options, skip)
+        parses = self._parses(catalog, [record for _, record, _ in best])
         hits = [explain.paper_hit(tuples, record, parses, score) for _, record, score in best]
         return Answer(hits, graph, tuple(tuples))
 
     def _best(
-        self, tables: Tables, scores: Scores, options: Options, skip: np.ndarray | None
+        self, catalog: Catalog, scores: Scores, options: Options, skip: np.ndarray | None
     ) -> list[tuple[int, Record, float]]:
-        best = best_of(scores if skip is None else scores * ~skip, options.top).tolist()
-        with self._reader.database(tables) as db:
-            return [
-                (at, read_record(db, int(tables.image_ids[at])), float(scores[at])) for at in best
+        """Return the best images' places, records and scores. Names break ties."""
+        scores = scores if skip is None else scores * ~skip
+        found = [
+            (int(places.start + at), int(segment.image_ids[at]))
+            for segment, places in catalog.parts()
+            for at in best_of(scores[places], options.top)
+        ]
+        least = min(nlargest(options.top, (scores[at] for at, _ in found)), default=0)
+        with self._reader.database(catalog) as db:
+            best = [
+                (at, read_record(db, i), float(scores[at]))
+                for at, i in found
+                if scores[at] >= least
             ]
+        best.sort(key=lambda hit: (-hit[2], hit[1].image.name, str(hit[1].image.path)))
+        return best[: options.top]
 
-    def _parses(self, tables: Tables, records: Sequence[Record]) -> dict[str, Sentence]:
-        with self._reader.database(tables) as db:
+    def _parses(self, catalog: Catalog, records: Sequence[Record]) -> dict[str, Sentence]:
+        with self._reader.database(catalog) as db:
             return stored_parses(db, {text for record in records for text in record.texts()})
 
-    def _scan(self, tables: Tables) -> list[set[Tuple]]:
-        """Return every image's tuples from the stored graphs, without the posting lists."""
-        if self._scanned[0] is not tables:
-            with self._reader.database(tables) as db:
-                records = [read_record(db, image_id) for image_id in tables.image_ids.tolist()]
-            parses = self._parses(tables, records)
+    def _scan(self, catalog: Catalog) -> list[set[Tuple]]:
+        """Return each present image's tuples from the stored graphs, without the posting lists."""
+        if self._scanned[0] is not catalog:
+            with self._reader.database(catalog) as db:
+                ids = catalog.image_ids[catalog.present].tolist()
+                records = [read_record(db, image_id) for image_id in ids]
+            parses = self._parses(catalog, records)
             tuples = {text: lemma_tuples(sentence.graph) for text, sentence in parses.items()}
             by_image = [{t for text in record.texts() for t in tuples[text]} for record in records]
-            self._scanned = tables, by_image
+            self._scanned = catalog, by_image
         return self._scanned[1]

@@ -2,7 +2,8 @@
 
 import re
 
-from sgret.index.tables import Tables, stem
+from sgret.index.catalog import Catalog
+from sgret.index.tables import stem
 from sgret.parsing.lexicon.lemmas import is_english, singular
 from sgret.parsing.text import fold
 
@@ -16,15 +17,15 @@ _REQUEST = re.compile(
 )
 
 
-def correct(text: str, tables: Tables) -> str:
+def correct(text: str, catalog: Catalog) -> str:
     """Drop a leading "show me" or "photos of", and mend words that are not English."""
     if (request := _REQUEST.match(text)) and request[0].strip():
         text = text[request.end() :]
     words = r"(?<![\w'’-])[^\W\d_]+(?![\w'’-])"
-    return re.sub(words, lambda found: _mended(fold(found[0]), tables) or found[0], text)
+    return re.sub(words, lambda found: _mended(fold(found[0]), catalog) or found[0], text)
 
 
-def _mended(word: str, tables: Tables) -> str | None:
+def _mended(word: str, catalog: Catalog) -> str | None:
     """Return the nearest indexed word, and of several the commonest; None to leave `word` be."""
     if len(word) < _MIN_LETTERS or not (word.isascii() and word.isalpha()) or is_english(word):
         return None
@@ -32,7 +33,7 @@ def _mended(word: str, tables: Tables) -> str | None:
     from rapidfuzz.distance import OSA
 
     def frequency(term: str) -> int:
-        return len(tables.words.get(stem(term))[0]) if term in tables.term_ids else 0
+        return 0 if catalog.term_vector(term) is None else len(catalog.words(stem(term))[0])
 
     base = singular(word)
     if (own := frequency(base)) > _RARE or (own and len(word) <= _SHORT):
@@ -42,7 +43,7 @@ def _mended(word: str, tables: Tables) -> str | None:
         for form in {word, base}
         for term, edits, _ in process.extract(
             form,
-            tables.terms,
+            catalog.terms,
             scorer=OSA.distance,
             processor=lambda spelling: spelling.replace("ph", "f"),
             score_cutoff=1 + (len(word) >= _TWO_EDITS_FROM and not own),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sgret.index.catalog import Catalog
 from sgret.index.postings import Ints
 from sgret.index.tables import Tables, spans, word_key
 from sgret.parsing.meaning.facts import Kind
@@ -18,15 +19,15 @@ _UNRELATED = 0.15
 _ATTENTION_WIDTH = 0.1
 
 
-def bm25(query: Query, tables: Tables) -> Scores:
+def bm25(query: Query, catalog: Catalog) -> Scores:
     """Return every image's BM25 score, with no length penalty, as a share of the most possible."""
-    scores, most = np.zeros(len(tables)), 0.0
-    for key in dict.fromkeys(word_key(fact) for fact in query.facts if fact.kind == Kind.WORD):
-        images, counts = tables.words.get(key)
-        weight = rarity(tables, key)
-        scores[images] += weight * counts / (counts + _K1)
-        most += weight
-    return scores / (most or 1)
+    keys = dict.fromkeys(word_key(fact) for fact in query.facts if fact.kind == Kind.WORD)
+    weights = {key: rarity(catalog, key) for key in keys}
+    scores, most = np.zeros(catalog.places), sum(weights.values())
+    for key, weight in weights.items():
+        images, counts = catalog.words(key)
+        np.add.at(scores, images, weight / most * counts / (counts + _K1))
+    return scores
 
 
 class Cosines(NamedTuple):

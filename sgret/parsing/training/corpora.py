@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from sgret.errors import InputError, SourceError
-from sgret.files import read_text
+from sgret.files import read_chunks, read_text
 from sgret.parsing.amr.tree import from_penman, to_penman
 from sgret.parsing.graph import SceneGraph, Tuple, read_fields, well_formed, write_fields
 from sgret.parsing.text import normalise
@@ -30,12 +30,11 @@ def read_examples(path: Path, *, training: bool = False) -> list[Example]:
 
     For `training`, region graphs lose the facts that their descriptions do not mention.
     """
-    text = read_text(path)
-    start = text.lstrip()[:1]
+    start = next(filter(None, map(str.strip, read_chunks(path))))[0]
     if start in "[{":
         found = region_examples(path, mentioned_only=training)
     else:
-        found = _penman(path, text) if start in "#(" else _table(path, text)
+        found = (_penman if start in "#(" else _table)(path, read_text(path))
     if not (examples := [example for example in found if example.text]):
         raise SourceError(f"{path} has no examples.")
     return examples

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from sgret.parsing.model import cores
+from sgret.parallel import cores
 from sgret.parsing.training.batches import Batches
 from sgret.parsing.training.optimizers import make_optimizer, set_rate
 from sgret.parsing.training.recipes import Recipe

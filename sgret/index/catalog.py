@@ -1,0 +1,96 @@
+"""One state of an index's search tables: its segments, less the images removed from them."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sgret.index.encoder import Floats
+from sgret.index.neighbours import nearest
+from sgret.index.postings import Ints
+from sgret.index.tables import Tables
+
+Posted = tuple[Ints, NDArray[np.uint16]]
+
+
+class Catalog:
+    """Images have places that run on from segment to segment. A removed image keeps its place.
+
+    No look-up returns a removed image, so counts are those of a fresh index.
+    """
+
+    def __init__(self, segments: Sequence[Tables], removed: Ints | None = None) -> None:
+        self.segments = segments
+        self.removed = np.empty(0, np.int64) if removed is None else removed
+        self.starts: list[int] = np.cumsum([0, *map(len, segments)]).tolist()
+        self.places = self.starts[-1]
+        self.size = self.places - len(self.removed)
+        self.present = np.ones(self.places, bool)
+        self.present[self.removed] = False
+        self._posted = lru_cache(64)(self._gather)
+
+    def parts(self) -> Iterator[tuple[Tables, slice]]:
+        """Yield each segment with its places."""
+        return zip(self.segments, map(slice, self.starts, self.starts[1:]), strict=True)
+
+    def words(self, key: str) -> Posted:
+        """Return the images that have a word, in order, and its count in each."""
+        return self._posted("words", key)
+
+    def tuples(self, key: str) -> Ints:
+        """Return the images that have a tuple, in order."""
+        return self._posted("tuples", key)[0]
+
+    def nearest(self, vector: Floats, count: int) -> tuple[Floats, Ints]:
+        """Return the cosines of the nearest `count` sentences, best first, and their images."""
+        cosines, images = [np.empty(0, np.float32)], [np.empty(0, np.int64)]
+        for (tables, places), allowed in zip(self.parts(), self._allowed, strict=True):
+            found, rows = nearest(tables.sentence_vectors, vector, count, allowed)
+            cosines.append(found)
+            images.append(tables.sentence_starts.searchsorted(rows, "right") - 1 + places.start)
+        order = np.argsort(-np.concatenate(cosines), kind="stable")[:count]
+        return np.concatenate(cosines)[order], np.concatenate(images)[order]
+
+    def term_vector(self, term: str) -> Floats | None:
+        """Return a term's vector, if any segment has the term."""
+        having = (tables for tables in self.segments if term in tables.term_ids)
+        return next((t.term_vectors[t.term_ids[term]].astype(np.float32) for t in having), None)
+
+    @cached_property
+    def terms(self) -> list[str]:
+        """The terms of all segments."""
+        return list(dict.fromkeys(term for tables in self.segments for term in tables.terms))
+
+    @cached_property
+    def image_ids(self) -> Ints:
+        """Each place's row in the database."""
+        return _joined([tables.image_ids for tables in self.segments])
+
+    @cached_property
+    def tuple_counts(self) -> Ints:
+        """The number of distinct tuples at each place."""
+        return _joined([tables.tuple_counts for tables in self.segments])
+
+    @cached_property
+    def _allowed(self) -> list[NDArray[np.uint8] | None]:
+        """A bit for each sentence of each segment; None where all are present."""
+        return [
+            None
+            if self.present[places].all()
+            else np.packbits(
+                self.present[places].repeat(np.diff(tables.sentence_starts)), bitorder="little"
+            )
+            for tables, places in self.parts()
+        ]
+
+    def _gather(self, postings: str, key: str) -> Posted:
+        found = [getattr(tables, postings).get(key) for tables in self.segments]
+        images = _joined([own + start for (own, _), start in zip(found, self.starts, strict=False)])
+        counts = np.concatenate([np.empty(0, np.uint16), *(own for _, own in found)])
+        kept = self.present[images] if len(self.removed) else slice(None)
+        return images[kept], counts[kept]
+
+
+def _joined(arrays: Sequence[Ints]) -> Ints:
+    return np.concatenate([np.empty(0, np.int64), *arrays])

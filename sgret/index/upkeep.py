@@ -1,0 +1,65 @@
+"""Taking images out of an index, and out of its files."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from pathlib import Path
+
+from sgret.errors import InputError
+from sgret.index import records, segments, store
+from sgret.index.changes import Changes
+from sgret.index.memo import Memo
+from sgret.index.models import load_encoder, load_parser
+from sgret.index.workers import Workers
+from sgret.options import DEFAULT_INDEX, StrPath
+from sgret.progress import Progress, silent
+
+_SENTENCES = "SELECT value FROM main.descriptions, json_each(sentences)"
+
+
+def remove_images(
+    names: Iterable[str], index: StrPath = DEFAULT_INDEX, *, progress: Progress = silent
+) -> int:
+    """Remove the images with these names or paths, and return their number.
+
+    If a name is unknown or ambiguous, nothing is removed. No picture is touched.
+    """
+    if isinstance(names, str):
+        raise TypeError("`names` is a list of names.")
+    folder = Path(index)
+    store.connect_reader(folder).close()
+    with store.writer(folder) as db:
+        ids = {records.find(db, name) for name in names}
+        changes = Changes(db)
+        changes.remove(ids)
+        segments.update(db, folder, changes, _memo(db, folder, progress))
+        db.commit()
+    return len(ids)
+
+
+def compact_index(index: StrPath = DEFAULT_INDEX, *, progress: Progress = silent) -> None:
+    """Erase from the files all that only removed and replaced descriptions had."""
+    folder = Path(index)
+    store.connect_reader(folder).close()
+    with store.writer(folder) as db:
+        segments.update(db, folder, Changes(db), _memo(db, folder, progress), thorough=True)
+        terms = json.dumps(store.load_catalog(folder, store.settings(db)).terms)
+        db.execute(f"DELETE FROM parses WHERE text NOT IN ({_SENTENCES})")
+        db.execute(
+            "DELETE FROM vectors WHERE text NOT IN (SELECT text FROM parses) "
+            "AND text NOT IN (SELECT value FROM json_each(?))",
+            [terms],
+        )
+        unfinished = "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'parses_*'"
+        for (name,) in db.execute(unfinished).fetchall():
+            db.execute(f'DELETE FROM "{name}" WHERE text NOT IN (SELECT text FROM parses)')
+        db.commit()
+        db.execute("VACUUM")
+        if db.execute("PRAGMA main.wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            raise InputError(f"A long query is still reading {folder}. Compact it again later.")
+
+
+def _memo(db: sqlite3.Connection, folder: Path, progress: Progress) -> Memo:
+    saved = store.settings(db)
+    workers = Workers(load_parser(folder, saved, None), load_encoder(folder, saved, None))
+    return Memo(db, workers, progress)

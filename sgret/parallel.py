@@ -1,0 +1,47 @@
+"""Running one job over many batches at once, with results in order."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def cores() -> int:
+    """Return the number of cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_order(
+    submit: Callable[..., Any], job: Callable[[T], R], items: Iterable[T], ahead: int
+) -> Iterator[R]:
+    """Yield `job` of each item, with at most `ahead` submitted and not yet taken."""
+    futures: deque[Any] = deque()
+    try:
+        for item in items:
+            futures.append(submit(job, item))
+            if len(futures) >= ahead:
+                yield futures.popleft().result()
+        while futures:
+            yield futures.popleft().result()
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def on_threads(job: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Yield `job` of each item. One thread more than cores keeps them busy while Python runs.
+
+    >>> list(on_threads(len, ["a", "bb", ""]))
+    [1, 2, 0]
+    """
+    rest = iter(items)
+    if len(first := list(islice(rest, 2))) < 2:
+        yield from map(job, first)
+        return
+    with ThreadPoolExecutor(threads := cores() + 1) as pool:
+        yield from in_order(pool.submit, job, chain(first, rest), 3 * threads)
