@@ -11,7 +11,7 @@ Scorer = Literal["default", "paper"]
 Split = Literal["dev", "test"]
 Dataset = Literal["schuster", "coco", "flickr30k", "visual-genome", "demo"]
 Protocol = Literal["paper", "held-out", "paragraphs"]
-Suite = Literal["retrieval", "swaps", "parsing", "captions", "speed", "prefilter"]
+Suite = Literal["retrieval", "swaps", "parsing", "captions", "speed", "scale", "prefilter"]
 
 Task = Literal["joint", "amr", "graph"]
 Reads = Literal["both", "amr", "text"]

@@ -1,7 +1,5 @@
 """The prefilter against an exhaustive search, and query times, on an index of all of COCO."""
 
-import subprocess
-import sys
 import time
 from pathlib import Path
 from statistics import fmean, median
@@ -10,6 +8,7 @@ from typing import Any, get_args
 from sgret.benchmarks.data import data_file
 from sgret.benchmarks.datasets import COCO
 from sgret.benchmarks.pairs import sugarcrepe
+from sgret.benchmarks.processes import query_processes
 from sgret.cache import cache_folder
 from sgret.index.build import build_index
 from sgret.options import Scorer, Split
@@ -17,12 +16,6 @@ from sgret.progress import Progress
 from sgret.retrieval.searcher import Searcher
 
 _QUERIES, _PROCESSES = 200, 5
-# Prints a command's peak memory. A fresh parent, since a child inherits its parent's peak.
-_PEAK = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
 
 
 def prefilter_check(split: Split, encoder: Path | None, progress: Progress) -> dict[str, Any]:
@@ -50,22 +43,9 @@ def prefilter_check(split: Split, encoder: Path | None, progress: Progress) -> d
         scorer: {
             "agreement": fmean(agreement[scorer]),
             "warm_ms": 1000 * median(seconds[scorer]),
-            **_processes(texts[:_PROCESSES], "--index", str(folder), "--scorer", scorer),
+            **query_processes(texts[:_PROCESSES], "--index", folder, "--scorer", scorer),
         }
         for scorer in scorers
     }
     sizes = {"images": built.total_images, "queries": len(texts)}
     return {"suite": "prefilter", "dataset": "coco", "split": split, **sizes, "results": results}
-
-
-def _processes(texts: list[str], *options: str) -> dict[str, float]:
-    seconds, peaks = [], []
-    for text in texts:
-        command = [sys.executable, "-c", _PEAK, sys.executable, "-m", "sgret", "query", *options]
-        start = time.perf_counter()
-        peaks.append(
-            int(subprocess.run([*command, "--", text], check=True, capture_output=True).stdout)
-        )
-        seconds.append(time.perf_counter() - start)
-    unit = 1e6 if sys.platform == "darwin" else 1e6 / 1024
-    return {"process_ms": 1000 * median(seconds), "process_mb": max(peaks) / unit}

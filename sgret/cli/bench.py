@@ -13,6 +13,7 @@ from sgret.errors import InputError
 from sgret.extras import require
 from sgret.options import Dataset, Protocol, Split, Suite
 
+_IMAGES = 10_000
 _PICTURE_ENDINGS = (".png", ".svg", ".pdf")
 
 
@@ -37,6 +38,10 @@ def bench(
         Path | None,
         typer.Option(metavar="FILE", help="Score parsing on these examples, not on FACTUAL."),
     ] = None,
+    size: Annotated[
+        int | None,
+        typer.Option("--images", min=100, help=f"For --suite scale; {_IMAGES:,} by default."),
+    ] = None,
     trec: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write TREC run and qrels files here.")
     ] = None,
@@ -54,6 +59,7 @@ def bench(
         parsers,
         prefilter,
         retrieval,
+        scale,
         speed,
         swaps,
     )
@@ -65,8 +71,10 @@ def bench(
         raise InputError(
             "--dataset, --protocol, --exhaustive, --trec and --curve are for --suite retrieval."
         )
-    if suite == "prefilter" and (no_amr or folders):
-        raise InputError("--suite prefilter uses a real index, with the shipped parser and AMRs.")
+    if size and suite != "scale":
+        raise InputError("--images is for --suite scale.")
+    if suite in ("prefilter", "scale") and (no_amr or folders):
+        raise InputError(f"--suite {suite} uses a real index, with the shipped parser and AMRs.")
     if graphs and suite != "parsing":
         raise InputError("--graphs is for --suite parsing.")
     if len(folders or ()) > 1 and suite not in ("parsing", "captions"):
@@ -98,7 +106,10 @@ def bench(
             report = captions.caption_checks(rivals, split, progress)
             report["skipped"] |= skipped
         elif suite == "speed":
-            report = speed.parsing_speed(parser, progress)
+            options = [f"--parser={folder}" for folder in folders or ()] + ["--no-amr"] * no_amr
+            report = speed.parsing_speed(parser, options, progress)
+        elif suite == "scale":
+            report = scale.scale_test(size or _IMAGES, split, encoder, progress)
         else:
             report = prefilter.prefilter_check(split, encoder, progress)
     (print_json if as_json else reports.PRINTERS[suite])(report | {"amr": not no_amr})

@@ -23,6 +23,22 @@ _PROTOCOLS = {
     "paragraphs": "descriptions held out as queries against the rest, joined into one paragraph",
 }
 
+_SCALE_ROWS = [
+    ("build_per_second", "sgret index, descriptions a second", ",.0f"),
+    ("peer_per_second", "  Flan-T5-base, parsing alone", ",.1f"),
+    ("build_mb", "Its peak, MB", ",.0f"),
+    ("index_mb", "The index, MB", ",.0f"),
+    ("update_ms", "Replacing ten images, whole process, ms", ",.0f"),
+    ("warm_ms", "Warm query, ms", ".1f"),
+    ("paper_warm_ms", "  with --scorer paper", ".1f"),
+    ("flat_warm_ms", "  MiniLM and flat FAISS on {peer_images:,}", ".1f"),
+    ("bm25_warm_ms", "  bm25s", ".1f"),
+    ("agreement", "Exhaustive top ten found, {checked} queries", ".1%"),
+    ("process_ms", "Whole sgret query process, ms", ",.0f"),
+    ("demo_process_ms", "  on the demo", ",.0f"),
+    ("process_mb", "Its peak, MB", ",.0f"),
+]
+
 
 def percent(share: float) -> str:
     """Return a share as a percentage with one decimal."""
@@ -114,13 +130,28 @@ def _captions(report: Report) -> None:
     _skipped(report)
 
 
+def _scale(report: Report) -> None:
+    found = report["results"]
+    typer.echo(
+        f"{report['images']:,} synthetic images of one description, on {report['cores']} cores."
+    )
+    rows = [[label.format(**report), format(found[key], form)] for key, label, form in _SCALE_ROWS]
+    print_table([["Measure", "Value"], *rows])
+
+
 def _figures(title: str, columns: dict[str, tuple[str, str]]) -> Callable[[Report], None]:
     """Return a printer of results whose columns are keys, each with its heading and format."""
 
     def print_report(report: Report) -> None:
         _heading(report, title.format(**report))
         rows = [
-            [name, *(format(result[key], form) for key, (_, form) in columns.items())]
+            [
+                name,
+                *(
+                    format(result[key], form) if key in result else ""
+                    for key, (_, form) in columns.items()
+                ),
+            ]
             for name, result in report["results"].items()
         ]
         print_table([["", *(heading for heading, _ in columns.values())], *rows])
@@ -133,9 +164,14 @@ PRINTERS = {
     "swaps": _swaps,
     "parsing": _parsing,
     "captions": _captions,
+    "scale": _scale,
     "speed": _figures(
-        "Parsing FACTUAL dev and test, {descriptions:,} distinct descriptions, on {cores} cores.",
-        {"per_second": ("Descriptions a second", ".1f"), "ratio": ("Ratio", ".1f")},
+        "Parsing on {cores} cores. The first row is FACTUAL's {descriptions:,}, within Python.",
+        {
+            "per_second": ("Descriptions a second", ".1f"),
+            "ratio": ("Ratio", ".1f"),
+            "peak_mb": ("Peak MB", ".0f"),
+        },
     ),
     "prefilter": _figures(
         "COCO, {images:,} images, {queries:,} paraphrases from the {split} split of SugarCrepe++.",
