@@ -7,6 +7,7 @@ from typing import Literal
 StrPath = str | os.PathLike[str]
 DEFAULT_INDEX = Path("sgret-index")
 
+Device = Literal["auto", "cpu", "cuda"]
 Scorer = Literal["default", "paper"]
 Split = Literal["dev", "test"]
 Dataset = Literal["schuster", "coco", "flickr30k", "visual-genome", "demo"]

@@ -12,7 +12,7 @@ from test_living import answers
 
 from sgret import build_index
 from sgret.errors import ClusterError
-from sgret.index import memo, workers
+from sgret.index import workers
 from sgret.parsing.parser import Parser
 
 
@@ -43,7 +43,7 @@ def test_a_cluster_that_loses_a_worker_builds_what_one_machine_does(
     cluster, demo_index, tmp_path, monkeypatch
 ):
     address, (_, victim, survivor) = cluster
-    monkeypatch.setattr(memo, "_STEP", 16)
+    monkeypatch.setattr(workers, "_STEP", 16)
     monkeypatch.delattr(Parser, "parse_step")  # So that nothing can be parsed in this process.
 
     def kill(stage, done, total):
@@ -59,7 +59,7 @@ def test_a_cluster_that_loses_a_worker_builds_what_one_machine_does(
 
 def test_losing_the_scheduler_keeps_the_work(cluster, tmp_path, monkeypatch):
     address, (scheduler, *_) = cluster
-    monkeypatch.setattr(memo, "_STEP", 16)
+    monkeypatch.setattr(workers, "_STEP", 16)
     monkeypatch.setattr(workers, "_SECONDS_TO_CONNECT", 1)
     left = {}
 

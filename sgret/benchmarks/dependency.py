@@ -17,7 +17,7 @@ class DependencyParser(Parser):
             raise MissingExtraError(
                 "run `pip install SceneGraphParser` and `spacy download en_core_web_sm`."
             )
-        self.backend = _Rules()
+        self.backend, self.device = _Rules(), None
 
 
 class _Rules:

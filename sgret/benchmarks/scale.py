@@ -42,7 +42,8 @@ def synthetic(texts: Sequence[str]) -> Iterator[str]:
     """
     halves = [parts for text in texts if len(parts := _JOINT.split(text, maxsplit=1)) == 2]
     starts, ends = (sorted({parts[side] for parts in halves}) for side in (0, 1))
-    random, seen = Random(0), set()
+    random = Random(0)
+    seen: set[tuple[str, str]] = set()
     while len(seen) < len(starts) * len(ends):
         if (pair := (random.choice(starts), random.choice(ends))) not in seen:
             seen.add(pair)

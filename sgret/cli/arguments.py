@@ -9,6 +9,7 @@ from typing import Annotated, TypeVar
 import typer
 
 from sgret.errors import InputError
+from sgret.options import Device
 
 T = TypeVar("T")
 
@@ -27,6 +28,9 @@ EncoderFolder = Annotated[
 ParserFolder = Annotated[
     Path | None,
     typer.Option("--parser", metavar="DIR", help="A trained parser, or another project's."),
+]
+OnDevice = Annotated[
+    Device, typer.Option(help="auto takes a GPU if torch is installed and has one.")
 ]
 LinesFile = Annotated[
     Path | None,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sgret.cli.arguments import EncoderFolder, IndexFolder, ParserFolder
+from sgret.cli.arguments import EncoderFolder, IndexFolder, OnDevice, ParserFolder
 from sgret.cli.terminal import count, note, progress_bar, safe
 from sgret.options import DEFAULT_INDEX
 
@@ -26,6 +26,7 @@ def index(
     prune: Annotated[
         bool, typer.Option("--prune", help="Remove every image that SOURCE lacks.")
     ] = False,
+    device: OnDevice = "auto",
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Parse and encode on this Dask cluster.")
     ] = None,
@@ -41,6 +42,7 @@ def index(
             folder,
             images=images,
             prune=prune,
+            device=device,
             cluster=cluster,
             parser=parser,
             encoder=encoder,
@@ -55,6 +57,7 @@ def index(
     if source or report.demo:
         added = count(report.added, "image")
         typer.echo(f"Added {added}, replaced {report.replaced:,}, unchanged {report.unchanged:,}.")
+        typer.echo(f"Device: {report.device}.")
     if prune:
         typer.echo(f"Removed {count(report.removed, 'image')}.")
     images_held = count(report.total_images, "image")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sgret.cli.arguments import AsJson, LinesFile, NoAmr, ParserFolder, inputs
+from sgret.cli.arguments import AsJson, LinesFile, NoAmr, OnDevice, ParserFolder, inputs
 from sgret.cli.terminal import count, note, print_json, progress_bar, safe
 from sgret.errors import InputError
 from sgret.progress import silent
@@ -22,6 +22,7 @@ def parse(
     as_json: AsJson = False,
     no_amr: NoAmr = False,
     parser: ParserFolder = None,
+    device: OnDevice = "cpu",
 ) -> None:
     """Show the AMR and the scene graph of TEXT."""
     from sgret.parsing.parser import Parse, Parser
@@ -32,7 +33,7 @@ def parse(
     with progress_bar() as progress:
         # On a terminal, the results show the progress, and a bar would be drawn across them.
         report = progress if file and not sys.stdout.isatty() else silent
-        parses = Parser(parser, use_amr=not no_amr).parse_all(accepted, report)
+        parses = Parser(parser, use_amr=not no_amr, device=device).parse_all(accepted, report)
         failures = 0
         for line, refusal in lines:
             result = Parse(line, ()) if refusal else next(parses)

@@ -12,11 +12,10 @@ from sgret.index import records, segments, store
 from sgret.index.changes import Changes
 from sgret.index.images import exists
 from sgret.index.memo import Memo
-from sgret.index.models import load_encoder, load_parser
 from sgret.index.records import Record
 from sgret.index.sources import DEMO, Source, read_source
 from sgret.index.workers import Workers, on_cluster
-from sgret.options import DEFAULT_INDEX, StrPath
+from sgret.options import DEFAULT_INDEX, Device, StrPath
 from sgret.progress import Progress, silent
 
 _GIVEN = "FROM given JOIN main.images USING (id)"
@@ -35,6 +34,7 @@ class BuildReport:
     """What a build did with its source, and what the index now holds."""
 
     demo: bool
+    device: str  # Where the models ran: "cpu", "cuda" or "cluster".
     reparsed: bool  # The shipped parser had changed, so everything was parsed again.
     added: int
     replaced: int
@@ -56,6 +56,7 @@ def build_index(
     prune: bool = False,
     parser: StrPath | None = None,
     encoder: StrPath | None = None,
+    device: Device = "auto",
     cluster: str | None = None,
     progress: Progress = silent,
 ) -> BuildReport:
@@ -81,7 +82,7 @@ def build_index(
             )
         if given is None:
             given = read_source(DEMO) if demo else Source(folder, folder)
-        local = Workers(load_parser(folder, saved, parser), load_encoder(folder, saved, encoder))
+        local = Workers.load(folder, saved, parser, encoder, "cpu" if cluster else device)
         identity, split = local.parser.identity, local.parser.split
         reparsed = saved.get("parser", identity) != identity
         with db:
@@ -107,17 +108,21 @@ def build_index(
                     stored = records.read_record(db, image_id)
                     changes.write(image_id, Record.of(stored.image, stored.source, split))
         db.commit()
-        remote = on_cluster(cluster, local, store.settings(db)) if cluster else nullcontext(local)
-        with remote as workers:
+        saved = store.settings(db)
+        with (
+            on_cluster(cluster, local, saved, device) if cluster else nullcontext(local) as workers
+        ):
             memo = Memo(db, workers, progress)
             if reparsed:
                 memo.start_afresh()
             segments.update(db, folder, changes, memo)
         store.save_settings(db, parser=identity)
+        memo.finish()
         db.commit()
 
         return BuildReport(
             demo=demo,
+            device="cluster" if cluster else local.parser.device or "cpu",
             reparsed=reparsed,
             added=counts["added"],
             replaced=counts["replaced"],

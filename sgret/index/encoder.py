@@ -2,8 +2,11 @@
 
 import hashlib
 import logging
+import threading
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +16,7 @@ from sgret.errors import ModelError
 from sgret.parallel import on_threads
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 DIMENSIONS = 384
 FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 _MAX_TOKENS, _STEP = 512, 32
@@ -24,10 +27,11 @@ Floats = NDArray[np.float32]
 class Encoder:
     """Unit vectors for texts. Safe across threads.
 
-    The model comes from `folder`, or else from the hub, once.
+    The model comes from `folder`, or else from the hub, once. With a torch `device`, the hub's
+    original weights run there.
     """
 
-    def __init__(self, folder: Path | None = None) -> None:
+    def __init__(self, folder: Path | None = None, device: str | None = None) -> None:
         import onnxruntime
 
         model, tokenizer = (folder / name if folder else _fetch(name) for name in FILES)
@@ -44,6 +48,7 @@ class Encoder:
             ) from error
         self.folder = tokenizer.parent.absolute()
         self.identity = hashlib.sha256(weights).hexdigest()
+        self._device, self._loading = device, threading.Lock()
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
 
@@ -53,9 +58,21 @@ class Encoder:
         return np.concatenate(list(on_threads(self.encode_step, steps)))
 
     def encode_step(self, texts: Sequence[str]) -> Floats:
-        """Do the same on one core."""
-        rows = np.array(list(map(self._encode, texts)), np.float16)
-        return rows.astype(np.float32).reshape(-1, DIMENSIONS)
+        """Do the same on one core, or as one batch on the device."""
+        if self._device:
+            with self._loading:
+                embed = self._embed
+            rows = embed([encoding.ids for encoding in self._tokenizer.encode_batch(texts)])
+        else:
+            rows = list(map(self._encode, texts))
+        return np.array(rows, np.float16).astype(np.float32).reshape(-1, DIMENSIONS)
+
+    @cached_property
+    def _embed(self) -> Any:
+        from sgret.gpu.embedding import embedder
+
+        assert self._device
+        return embedder(self._device)
 
     def _encode(self, text: str) -> Floats:
         # One text a run: the model quantizes activations over its whole input, so in a batch a
@@ -69,12 +86,12 @@ class Encoder:
 def _fetch(name: str) -> Path:
     import huggingface_hub
 
-    cached = huggingface_hub.try_to_load_from_cache(REPOSITORY, name, revision=_REVISION)
+    cached = huggingface_hub.try_to_load_from_cache(REPOSITORY, name, revision=REVISION)
     if isinstance(cached, str):
         return Path(cached)
     logging.getLogger(__name__).info("Fetching %s of the text encoder, %s.", name, REPOSITORY)
     try:
-        return Path(huggingface_hub.hf_hub_download(REPOSITORY, name, revision=_REVISION))
+        return Path(huggingface_hub.hf_hub_download(REPOSITORY, name, revision=REVISION))
     except Exception as error:  # The hub's errors and its HTTP client's share no base class.
         raise ModelError(
             f"Cannot fetch the text encoder {REPOSITORY} ({type(error).__name__}). Connect to "

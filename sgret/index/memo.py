@@ -19,7 +19,6 @@ SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS vectors (text TEXT PRIMARY KEY, vector BLOB NOT NULL);
 """
 _LISTED = "SELECT value FROM json_each(?)"
-_STEP = 128  # Texts: under a second of work, so that progress shows and Ctrl-C acts.
 
 
 def stored_parses(
@@ -56,7 +55,7 @@ class Memo:
 
     def parse_selected(self, query: str, *values: object) -> None:
         """Parse the sentences that `query` selects as `value`, however many they are."""
-        db = self._db
+        db, step = self._db, self._workers.step
         db.execute("DROP TABLE IF EXISTS temp.missing")
         # Sorted, so that batches hold like lengths and do not depend on the source's order.
         db.execute(
@@ -66,12 +65,12 @@ class Memo:
             values,
         )
         (total,) = db.execute("SELECT count(*) FROM missing").fetchone()
-        page = f"SELECT value FROM missing WHERE rowid > ? ORDER BY rowid LIMIT {_STEP}"
-        steps = ([text for (text,) in db.execute(page, [at])] for at in range(0, total, _STEP))
+        page = f"SELECT value FROM missing WHERE rowid > ? ORDER BY rowid LIMIT {step}"
+        steps = ([text for (text,) in db.execute(page, [at])] for at in range(0, total, step))
         self.progress("Parsing", 0, total)
         for number, batch in enumerate(self._workers.parse(steps), 1):
             self._insert(self._table, [(s.text, s.amr, str(s.graph)) for s in batch])
-            self.progress("Parsing", min(number * _STEP, total), total)
+            self.progress("Parsing", min(number * step, total), total)
 
     def stored(self, texts: Iterable[str]) -> dict[str, Sentence]:
         """Return the parses of sentences that have been parsed."""
@@ -85,10 +84,10 @@ class Memo:
 
     def encode(self, texts: Sequence[str], progress: Progress | None = None) -> Floats:
         """Return the vector of each text."""
-        progress = progress or self.progress
+        progress, step = progress or self.progress, self._workers.step
         found: dict[str, bytes] = dict(_select(self._db, "vectors", set(texts)))
         missing = sorted(set(texts) - found.keys())
-        steps = [missing[start : start + _STEP] for start in range(0, len(missing), _STEP)]
+        steps = [missing[start : start + step] for start in range(0, len(missing), step)]
         progress("Encoding", 0, len(missing))
         for number, vectors in enumerate(self._workers.encode(steps)):
             rows = [
@@ -96,7 +95,7 @@ class Memo:
             ]
             self._insert("vectors", rows)
             found.update(rows)
-            progress("Encoding", number * _STEP + len(rows), len(missing))
+            progress("Encoding", number * step + len(rows), len(missing))
         joined = b"".join(found[text] for text in texts)
         return np.frombuffer(joined, "<f2").astype(np.float32).reshape(-1, DIMENSIONS)
 

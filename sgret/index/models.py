@@ -3,12 +3,14 @@
 from pathlib import Path
 
 from sgret.errors import ModelError
-from sgret.index.encoder import FILES, Encoder
-from sgret.options import StrPath
+from sgret.index.encoder import FILES, REVISION, Encoder
+from sgret.options import Device, StrPath
 from sgret.parsing.parser import Parser
 
 
-def load_parser(index: Path, saved: dict[str, str], folder: StrPath | None) -> Parser:
+def load_parser(
+    index: Path, saved: dict[str, str], folder: StrPath | None, device: Device = "cpu"
+) -> Parser:
     """Return the parser from `folder`, else from where the index last had it, else the shipped.
 
     Only the shipped one may differ from the parser that built the index, as after an upgrade.
@@ -18,18 +20,22 @@ def load_parser(index: Path, saved: dict[str, str], folder: StrPath | None) -> P
             f"{index} was built with the parser in {folder}, which is gone. "
             "Say where it is now with --parser."
         )
-    parser = Parser(folder or None)
+    parser = Parser(folder or None, device=device)
     if folder:
         _check(index, saved, "parser", parser.identity)
     return parser
 
 
-def load_encoder(index: Path, saved: dict[str, str], folder: StrPath | None) -> Encoder:
+def load_encoder(
+    index: Path, saved: dict[str, str], folder: StrPath | None, device: str | None = None
+) -> Encoder:
     """Return the encoder from `folder`, else from where the index last had it, else the hub's."""
     last = saved.get("encoder_folder")
     if not folder and last and all(Path(last, name).is_file() for name in FILES):
         folder = last
-    encoder = Encoder(Path(folder) if folder else None)
+    # Whoever brings the encoder in a folder wants no download, which a GPU's encoder would need.
+    brought = folder and Path(folder).name != REVISION
+    encoder = Encoder(Path(folder) if folder else None, None if brought else device)
     _check(index, saved, "encoder", encoder.identity)
     return encoder
 

@@ -28,11 +28,10 @@ _MOST_MASKED = 0.25
 
 def update(
     db: sqlite3.Connection, folder: Path, changes: Changes, memo: Memo, *, thorough: bool = False
-) -> bool:
+) -> None:
     """Write the segments that `changes` call for and make the changes, but do not commit them.
 
     Damaged tables are built again. If `thorough`, no segment that has a masked image stays.
-    Return False if there was nothing to do.
     """
     saved = store.settings(db)
     try:
@@ -42,7 +41,7 @@ def update(
     if thorough and any(damaged_files(folder / name) for name in store.segment_names(saved)):
         catalog = None
     if catalog and not len(changes.ids()) and not (thorough and len(catalog.removed)):
-        return False
+        return
     names, masks = [], [np.empty(0, bool)]
     if catalog:
         present = catalog.present & ~np.isin(catalog.image_ids, changes.ids())
@@ -72,8 +71,6 @@ def update(
     memo.progress("Encoding", total, total)
     store.stage_state(db, folder, names, np.flatnonzero(~np.concatenate(masks)))
     changes.apply()
-    memo.finish()
-    return True
 
 
 def _to_rewrite(catalog: Catalog, present: np.ndarray, pending: int, thorough: bool) -> set[int]:

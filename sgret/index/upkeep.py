@@ -9,7 +9,6 @@ from sgret.errors import InputError
 from sgret.index import records, segments, store
 from sgret.index.changes import Changes
 from sgret.index.memo import Memo
-from sgret.index.models import load_encoder, load_parser
 from sgret.index.workers import Workers
 from sgret.options import DEFAULT_INDEX, StrPath
 from sgret.progress import Progress, silent
@@ -60,6 +59,4 @@ def compact_index(index: StrPath = DEFAULT_INDEX, *, progress: Progress = silent
 
 
 def _memo(db: sqlite3.Connection, folder: Path, progress: Progress) -> Memo:
-    saved = store.settings(db)
-    workers = Workers(load_parser(folder, saved, None), load_encoder(folder, saved, None))
-    return Memo(db, workers, progress)
+    return Memo(db, Workers.load(folder, store.settings(db)), progress)

@@ -12,12 +12,15 @@ from typing import Any
 
 from sgret.errors import ClusterError, ModelError
 from sgret.extras import require
+from sgret.gpu import devices
 from sgret.index.encoder import Encoder, Floats
 from sgret.index.models import load_encoder, load_parser
+from sgret.options import Device, StrPath
 from sgret.parallel import in_order, on_threads
 from sgret.parsing.parser import Parser, Sentence
 
 _SECONDS_TO_CONNECT, _SECONDS_FOR_A_WORKER = 10, 60
+_STEP = 128  # Under a second of a core's work, so that progress shows and Ctrl-C acts.
 _STEPS_A_THREAD = 4
 _LOADING = threading.Lock()
 
@@ -28,6 +31,24 @@ class Workers:
 
     parser: Parser
     encoder: Encoder
+
+    @classmethod
+    def load(
+        cls,
+        index: Path,
+        saved: dict[str, str],
+        parser: StrPath | None = None,
+        encoder: StrPath | None = None,
+        device: Device = "cpu",
+    ) -> "Workers":
+        """Load the models of an index, given its settings."""
+        loaded = load_parser(index, saved, parser, device)
+        return Workers(loaded, load_encoder(index, saved, encoder, loaded.device))
+
+    @property
+    def step(self) -> int:
+        """The number of texts in a batch."""
+        return devices.STEP if self.parser.device else _STEP
 
     def parse(self, steps: Iterable[list[str]]) -> Iterator[list[Sentence]]:
         """Yield the parses of each batch of sentences."""
@@ -76,15 +97,17 @@ def _remotely(job: Callable[..., Any], settings: tuple[tuple[str, str], ...], te
 
 @cache
 def _own_models(settings: tuple[tuple[str, str], ...]) -> Workers:
-    saved, index = dict(settings), Path("The index")
-    parser = load_parser(index, saved, None)
-    if parser.identity != saved["parser"]:
+    saved: dict[str, Any] = dict(settings)
+    workers = Workers.load(Path("The index"), saved, device=saved["device"])
+    if workers.parser.identity != saved["parser"]:
         raise ModelError("A worker has another parser. Install one version of sgret everywhere.")
-    return Workers(parser, load_encoder(index, saved, None))
+    return workers
 
 
 @contextmanager
-def on_cluster(address: str, local: Workers, saved: dict[str, str]) -> Iterator[Workers]:
+def on_cluster(
+    address: str, local: Workers, saved: dict[str, str], device: Device
+) -> Iterator[Workers]:
     """Connect to a Dask scheduler. Its workers load the models that the index's settings name."""
     require("cluster", "distributed")
     from distributed import Client
@@ -100,5 +123,5 @@ def on_cluster(address: str, local: Workers, saved: dict[str, str]) -> Iterator[
             client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
         except TimeoutError:
             raise ClusterError(f"No worker joined. Start one: `dask worker {address}`.") from None
-        settings = saved | {"parser": local.parser.identity}
+        settings = saved | {"parser": local.parser.identity, "device": device}
         yield _Cluster(local.parser, local.encoder, client, tuple(settings.items()))

@@ -1,7 +1,11 @@
-"""A sequence-to-sequence model on CTranslate2."""
+"""A sequence-to-sequence model on CTranslate2 or, for a GPU, on torch."""
 
+import logging
+import threading
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import ctranslate2
 from tokenizers import Tokenizer
@@ -16,8 +20,9 @@ _BATCH_TOKENS = 1024
 class Model:
     """Generation in batches of like length, one batch a core. Safe across threads."""
 
-    def __init__(self, folder: Path) -> None:
-        self.card = read_card(folder)
+    def __init__(self, folder: Path, device: str | None = None) -> None:
+        self.card, self._folder, self._device = read_card(folder), folder, device
+        self._loading = threading.Lock()
         try:
             self._translator = ctranslate2.Translator(
                 str(folder), inter_threads=cores(), intra_threads=1
@@ -28,17 +33,36 @@ class Model:
 
     def generate(self, prompts: Sequence[str], prefixes: Sequence[str] = ()) -> list[str]:
         """Return each prompt's output, made to start with its prefix; "" if it never ended."""
+        if not prompts:
+            return []
         encode, limit = self._tokenizer.encode, self.card.output_tokens
         forced = [encode(prefix).tokens[:-1] for prefix in prefixes]
-        results = self._translator.translate_batch(
-            [encode(prompt).tokens for prompt in prompts],
-            target_prefix=forced or None,
-            max_batch_size=_BATCH_TOKENS // self.card.beam,
-            batch_type="tokens",
-            beam_size=self.card.beam,
-            max_decoding_length=limit,
-            disable_unk=True,
-        )
-        outputs = (result.hypotheses[0] for result in results)
+        sources = [encode(prompt).tokens for prompt in prompts]
+        with self._loading:
+            greedy = self._greedy if self._device else None
+        if greedy:
+            outputs = greedy.run(list(zip(sources, forced or [[]] * len(sources), strict=True)))
+        else:
+            results = self._translator.translate_batch(
+                sources,
+                target_prefix=forced or None,
+                max_batch_size=_BATCH_TOKENS // self.card.beam,
+                batch_type="tokens",
+                beam_size=self.card.beam,
+                max_decoding_length=limit,
+                disable_unk=True,
+            )
+            outputs = [result.hypotheses[0] for result in results]
         decode = self._tokenizer.decoder.decode
         return [decode(o).replace("<s>", "").strip() if len(o) < limit else "" for o in outputs]
+
+    @cached_property
+    def _greedy(self) -> Any:
+        from sgret.gpu.generation import Greedy
+
+        assert self._device
+        limit = self.card.output_tokens
+        if self.card.beam == 1 and (greedy := Greedy.load(self._folder, limit, self._device)):
+            return greedy
+        logging.getLogger(__name__).info("%s runs on the CPU: it is no greedy T5.", self._folder)
+        return None

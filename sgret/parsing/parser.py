@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from sgret.options import StrPath
+from sgret.gpu import devices
+from sgret.options import Device, StrPath
 from sgret.parallel import on_threads
 from sgret.parsing.amr import tree
 from sgret.parsing.folders import parser_folder
@@ -52,8 +53,11 @@ class Parser:
     With `use_amr=False` the second stage reads the text alone, and parses have no AMR.
     """
 
-    def __init__(self, folder: StrPath | None = None, *, use_amr: bool = True) -> None:
-        self.backend: Backend = Stages(parser_folder(folder), use_amr)
+    def __init__(
+        self, folder: StrPath | None = None, *, use_amr: bool = True, device: Device = "cpu"
+    ) -> None:
+        self.device = devices.torch_device(device)
+        self.backend: Backend = Stages(parser_folder(folder), use_amr, self.device)
 
     @property
     def identity(self) -> str:
@@ -69,8 +73,8 @@ class Parser:
         """Parse texts in order, in batches, and each distinct sentence once."""
         pending = [(text, self.split(text)) for text in texts]
         distinct = list(dict.fromkeys(part for _, parts in pending for part in parts))
-        starts = range(0, len(distinct), _SENTENCES_PER_STEP)
-        steps = (distinct[start : start + _SENTENCES_PER_STEP] for start in starts)
+        size = devices.STEP if self.device else _SENTENCES_PER_STEP
+        steps = (distinct[start : start + size] for start in range(0, len(distinct), size))
         batches = on_threads(self.parse_step, steps)
         progress("Parsing", 0, len(distinct))
         known: dict[str, Sentence] = {}

@@ -26,14 +26,14 @@ class Backend(Protocol):
 class Stages:
     """The one or two models of a parser's folder."""
 
-    def __init__(self, folder: Path, use_amr: bool = True) -> None:
-        self.second = Model(folder)
+    def __init__(self, folder: Path, use_amr: bool = True, device: str | None = None) -> None:
+        self.second = Model(folder, device)
         self.first: Model | None = None
         if not use_amr and self.second.card.reads == "amr":
             raise InputError(f"The parser in {folder} reads only AMR, so it cannot do without.")
         if use_amr and self.second.card.reads != "text":
             apart = self.second.card.needs_first_stage or (folder / FIRST_STAGE).is_dir()
-            self.first = Model(folder / FIRST_STAGE) if apart else self.second
+            self.first = Model(folder / FIRST_STAGE, device) if apart else self.second
         parts = [model.card.sha256 if model else "none" for model in (self.first, self.second)]
         whole = self.first is self.second
         self.identity = parts[1] if whole else hashlib.sha256(" ".join(parts).encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""Running the models with torch, which is how they run on a GPU."""

@@ -1,0 +1,30 @@
+"""Choosing between the CPU and a GPU, without importing torch where there is none."""
+
+from importlib.util import find_spec
+
+import ctranslate2
+
+from sgret.errors import InputError
+from sgret.extras import require
+from sgret.options import Device
+
+STEP = 4096  # Texts that a GPU is given at once.
+
+
+def torch_device(device: Device) -> str | None:
+    """Return the device that torch is to run the models on; None for the CPU, without torch."""
+    if device not in ("auto", "cpu", "cuda"):
+        raise InputError(f"The device is auto, cpu or cuda, not {device!r}.")
+    if device == "cpu" or (device == "auto" and not _likely()):
+        return None
+    require("gpu", "torch", "transformers")
+    import torch
+
+    if device == "cuda" and not torch.cuda.is_available():
+        raise InputError("torch finds no CUDA GPU. Check its build and the driver.")
+    return "cuda" if torch.cuda.is_available() else None
+
+
+def _likely() -> bool:
+    installed = all(map(find_spec, ("torch", "transformers")))
+    return installed and bool(ctranslate2.get_cuda_device_count())
