@@ -1,4 +1,6 @@
 import json
+import re
+import shutil
 from itertools import permutations
 from statistics import fmean
 
@@ -9,17 +11,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
 
-from sgret import extras
+from sgret import SceneGraph, extras
 from sgret.benchmarks.cache import open_cache
 from sgret.benchmarks.datasets import load_task
 from sgret.benchmarks.exports import write_trec
-from sgret.benchmarks.factual import read_split
+from sgret.benchmarks.factual import read_split, spice
 from sgret.benchmarks.metrics import Ranks, interval
 from sgret.benchmarks.optimise import Choices, loss, optimise
 from sgret.benchmarks.retrieval import compare
 from sgret.benchmarks.swaps import swap_test
 from sgret.index.encoder import Encoder
+from sgret.parsing.card import SHIPPED
 from sgret.parsing.text import fold, normalise
+from sgret.parsing.training.scores import smatch_score
 from sgret.retrieval.evidence import AGAINST, FOR
 
 
@@ -162,3 +166,39 @@ def test_structure_beats_sentence_vectors_on_the_dev_minimal_pairs(memo):
     assert len(results) == 11
     assert fmean(result["errors"]["default"] for result in results.values()) <= 0.08
     assert fmean(result["errors"]["minilm"] for result in results.values()) >= 0.25
+
+
+@pytest.mark.parametrize(
+    ("found", "wanted", "expected"),
+    [
+        ("dogs, on, sofa", "dog, on, couch", 1),
+        # One couch cannot stand for two things.
+        ("sofa; couch", "couch", 2 / 3),
+        # WordNet lacks "sit on", so only the objects match.
+        ("cat, sit on, sofa", "cat, sit on, couch", 2 / 3),
+        ("cat, on, dog", "dog, on, cat", 2 / 3),
+        ("", "dog", 0),
+    ],
+)
+def test_spice_matches_synonyms_one_to_one(found, wanted, expected):
+    assert spice(SceneGraph.read(found), SceneGraph.read(wanted)) == pytest.approx(expected)
+
+
+def test_smatch_pools_triples_and_counts_a_missing_parse():
+    wanted = "(d / dog :mod (b / big))"  # Two concepts, a role and the top.
+
+    assert smatch_score([("(x / dog)", wanted), (None, wanted)]) == pytest.approx(2 * 2 / (2 + 8))
+
+
+def test_parsers_are_compared_on_any_labelled_file(sgret, tmp_path):
+    shutil.copytree(SHIPPED, tmp_path / "twin")
+    (tmp_path / "graphs.tsv").write_text("a red bus\tbus, red\na sofa\tcouch\n")
+    options = ["--suite", "parsing", "--graphs", "graphs.tsv", "--parser", "twin"]
+
+    report = json.loads(sgret("bench", *options, "--json").stdout)
+
+    for name in ("sgret", "twin"):
+        assert (report["results"][name]["tuple_f"], report["results"][name]["spice"]) == (0.5, 1)
+    assert report["gains"]["twin"]["tuple_f"] == [0, 0]
+    assert ("dependency" in report["results"]) != ("dependency" in report["skipped"])
+    assert re.search(r"\ntwin +50\.0 ", sgret("bench", *options).stdout)

@@ -113,7 +113,7 @@ def test_training_refuses_a_used_folder_and_data_without_labels(recipe, tmp_path
     [
         'id,caption,scene_graph\n7,"A black cat, on a rug .","(cat, on, rug) , (cat, is, black)"',
         '\ufeffText;Graph\r\n\r\n"A black cat, on a rug";"cat, black; cat, on, rug"\r\n;\r\n',
-        "graph\ttext\ncat, black; Cat, on, rug\ta black cat, on a rug\n",
+        "My labels\n\ngraph\ttext\ncat, black; Cat, on, rug\ta black cat, on a rug\n",
         "a black cat, on a rug\tcat, black; cat, on, rug\n",
     ],
 )

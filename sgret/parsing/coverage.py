@@ -57,8 +57,10 @@ def _is_noun(word: str) -> bool:
         return False
     if not (noun := wordnet.word(singular(word), "n")):
         return not is_english(word)
-    rivals = wordnet.word(verb(word) or "", "v"), wordnet.word(word, "a")
-    return all(rival is None or rival.count < noun.count for rival in rivals)
+    action, quality = wordnet.word(verb(word) or "", "v"), wordnet.word(word, "a")
+    if action and action.count >= noun.count and (action.count or word.endswith(("ing", "ed"))):
+        return False
+    return quality is None or quality.count < noun.count
 
 
 def lost(nouns: Iterable[str], text: str, graph: SceneGraph) -> list[str]:

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from sgret.parsing.text import normalise
 from sgret.parsing.training.examples import Example, in_text_order
 from sgret.parsing.training.genome import region_examples
 
-_SAMPLE = 10_000
+_TITLE_ROWS, _SAMPLE = 5, 10_000
 _COLUMNS = {
     **dict.fromkeys(("text", "caption", "description", "phrase", "sentence"), "text"),
     **dict.fromkeys(("graph", "scene graph", "scene_graph"), "graph"),
@@ -89,10 +89,10 @@ def _columns(text: str) -> tuple[list[str | None], Any]:
     for delimiter in "\t,;":
         rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
         with suppress(csv.Error):
-            header = next((row for row in rows if "".join(row).strip()), [])
-            columns = [_COLUMNS.get(name.strip().lower()) for name in header]
-            if "text" in columns:
-                return columns, rows
+            for header in islice((row for row in rows if "".join(row).strip()), _TITLE_ROWS + 1):
+                columns = [_COLUMNS.get(name.strip().lower()) for name in header]
+                if "text" in columns:
+                    return columns, rows
     graphs = re.search(r"\t.*,", text[:_SAMPLE])
     rows = csv.reader(io.StringIO(text, newline=""), delimiter="\t", quoting=csv.QUOTE_NONE)
     return ["text", "graph" if graphs else None], rows

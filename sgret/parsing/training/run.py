@@ -12,7 +12,7 @@ import torch
 from filelock import FileLock, Timeout
 
 from sgret.errors import InputError, SourceError
-from sgret.parsing.card import CHECKPOINT, Card, write_card
+from sgret.parsing.card import CARD, CHECKPOINT, Card, write_card
 from sgret.parsing.checkpoints.pretrained import load_pretrained
 from sgret.parsing.export import copy_first_stage, export
 from sgret.parsing.folders import parser_folder
@@ -77,6 +77,8 @@ def train(
             # With no example of both, a joint model would never learn to go on after its AMR.
             examples = [*with_amrs(examples, Parser(), progress), *(e for e in examples if e.amr)]
         batches = Batches(examples, card, recipe)
+        if not batches.items:
+            raise SourceError("The first stage wrote no AMR for any example.")
         if recipe.shrink and not continued and model.config.model_type == "t5":
             labelled = [text for pairs, _ in batches.items for text in pairs[0][:2]]
             model, tokenizer = shrink(model, tokenizer, labelled, others)
@@ -94,7 +96,8 @@ def train(
 def _check_folder(out: Path, run: dict[str, Any]) -> None:
     if (out / _RUN).is_file():
         earlier = json.loads((out / _RUN).read_bytes())
-        if changed := [name for name, value in run.items() if earlier.get(name) != value]:
+        changed = [name for name, value in run.items() if earlier.get(name) != value]
+        if changed and any((out / name).exists() for name in (_STATE, CARD)):
             raise InputError(
                 f"{out} holds a run with another {', '.join(changed)}. Repeat that run's command "
                 "to resume it, or name a new folder."
