@@ -41,6 +41,7 @@ def train(
     epochs: Annotated[float | None, typer.Option(min=0.001, help="Passes over the data.")] = None,
     batch: Annotated[int | None, typer.Option(min=1, help="Examples a step.")] = None,
     rate: Annotated[float | None, typer.Option(min=0, help="The learning rate.")] = None,
+    dropout: Annotated[float | None, typer.Option(min=0, max=0.9, help="Its share.")] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="Fixes every random choice.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print each epoch as JSON.")] = False,
 ) -> None:
@@ -56,7 +57,7 @@ def train(
         "reads": reads,
         "linearization": linearization,
     }
-    given |= {"epochs": epochs, "batch": batch, "rate": rate, "seed": seed}
+    given |= {"epochs": epochs, "batch": batch, "rate": rate, "dropout": dropout, "seed": seed}
     recipe = replace(PRESETS[preset], **{k: v for k, v in given.items() if v is not None})
     if recipe.task != "graph":
         if reads or linearization:
