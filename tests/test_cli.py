@@ -111,7 +111,7 @@ def test_users_text_stays_text_and_is_not_cut(sgret, write_source):
         (["parse", "🐕"], "no scene graph"),
         (["bench", "--dataset", "coco"], "SGRET_DATA"),
         (["bench", "--protocol", "paper"], "human graphs"),
-        (["convert", ".", "out"], "not a checkpoint"),
+        (["convert", ".", "out"], "not a parser"),
     ],
 )
 def test_bad_input_gets_one_line_that_names_the_cause(sgret, tmp_path, arguments, cause):

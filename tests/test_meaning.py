@@ -48,7 +48,7 @@ def facts(parser):
         ("the plate is left of the knife", {("plate", "at the left of", "knife")}),
         ("guy on a bike", {("guy", "on", "bike")}),
         ("truck towing car", {("truck", "tow", "car")}),
-        ("salt left of the pepper", {("salt", "left of", "pepper")}),
+        ("salt left of the pepper", {("salt", "at the left of", "pepper")}),
         ("nobody is on the pier", {("no person",)}),
         ("the girl isnt smiling", {("girl", "not smiling")}),
         ("man w/o hat", {("man",), ("no hat",)}),

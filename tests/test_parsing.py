@@ -11,6 +11,7 @@ from sgret.benchmarks.parsers import compare_graphs
 from sgret.parsing.graph import f_score
 from sgret.parsing.lexicon.lemmas import lemma_tuples, phrase_lemma, singular
 from sgret.parsing.model import Model
+from sgret.parsing.slips import mended
 from sgret.parsing.text import fold, split
 
 
@@ -115,3 +116,17 @@ def test_the_shipped_parser_keeps_its_quality_on_factual(data, parser):
     scores = compare_graphs({"sgret": parser}, read_split("test"))["results"]["sgret"]
 
     assert scores["tuple_f"] >= 0.904
+
+
+@pytest.mark.parametrize(
+    ("text", "graph"),
+    [
+        ("two foxes face each other", "foxes, face, foxes"),
+        ("a box on a box", "box, on, box"),
+        ("a wall of street lights lighting a road", "street lights, light, road"),
+        ("a man shoeing a horse", "man, shoeing"),
+        ("a chef sings", "chef, singing"),
+    ],
+)
+def test_a_sound_graph_is_not_mended(text, graph):
+    assert str(mended(SceneGraph.read(graph), text)) == graph

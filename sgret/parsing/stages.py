@@ -10,6 +10,7 @@ from sgret.parsing import prompts
 from sgret.parsing.card import FIRST_STAGE
 from sgret.parsing.graph import SceneGraph
 from sgret.parsing.model import Model
+from sgret.parsing.slips import mended
 
 Parsed = tuple[str | None, SceneGraph]
 
@@ -52,6 +53,8 @@ class Stages:
         # Where the AMR led nowhere, the second stage tries the text alone, as it was trained to.
         if self.second.card.reads != "amr":
             self._fill(graphs, texts, {at: "" for at, graph in enumerate(graphs) if not graph})
+        if self.second.card.task == "joint":
+            graphs = list(map(mended, graphs, texts))
         return list(zip(amrs, graphs, strict=True))
 
     def first_outputs(self, texts: Sequence[str]) -> list[str]:

@@ -68,6 +68,17 @@ def verb(form: str) -> str | None:
     return None if form in FUNCTION_WORDS - _FIXED.keys() else _lemma(form, "v")
 
 
+def participle(infinitive: str) -> str:
+    """Return a verb's form in `-ing`.
+
+    >>> [participle(word) for word in ("wave", "sit", "see", "lie", "ski", "open")]
+    ['waving', 'sitting', 'seeing', 'lying', 'skiing', 'opening']
+    """
+    if infinitive in wordnet.irregular(doubled := f"{infinitive}{infinitive[-1]}ing", "v"):
+        return doubled
+    return re.sub(r"(?<=.[^eoy])e$", "", re.sub("ie$", "y", infinitive)) + "ing"
+
+
 @lru_cache(maxsize=1 << 17)
 def noun_lemma(name: str) -> str:
     """Return an object's name in the singular.

@@ -1,6 +1,6 @@
 """Which words of a sentence are denied.
 
-The AMR's `:polarity -` names the concept. The parser often hangs it on the wrong node, so it
+The AMR's `:polarity -` names the concept. A parser can hang it on the wrong node, so it
 counts only inside the clause that a negating word opens, and that word decides the rest.
 """
 
