@@ -113,7 +113,7 @@ def test_training_refuses_a_used_folder_and_data_without_labels(recipe, tmp_path
     [
         'id,caption,scene_graph\n7,"A black cat, on a rug .","(cat, on, rug) , (cat, is, black)"',
         '\ufeffText;Graph\r\n\r\n"A black cat, on a rug";"cat, black; cat, on, rug"\r\n;\r\n',
-        "My labels\n\ngraph\ttext\ncat, black; Cat, on, rug\ta black cat, on a rug\n",
+        "# My labels\n\ngraph\ttext\ncat, black; Cat, on, rug\ta black cat, on a rug\n",
         "a black cat, on a rug\tcat, black; cat, on, rug\n",
     ],
 )
@@ -144,6 +144,7 @@ def test_penman_and_written_tables_are_read(tmp_path):
         ("text\tgraph\na cat\ta, b, c, d\n", "line 2: Each fact needs"),
         ("text\tamr\na cat\t(c / cat\n", "line 2: Not a PENMAN"),
         ("text,graph\n", "no examples"),
+        ("id,graph\n1,cat\n", "no column named `text`"),
     ],
 )
 def test_a_bad_training_file_names_its_fault(tmp_path, content, message):

@@ -99,9 +99,8 @@ def bench(
             with open_cache(parser, Encoder(encoder), progress) as memo:
                 report = swaps.swap_test(split, memo)
         elif suite == "parsing":
-            report = parsers.compare(rivals, split, graphs, encoder, progress) | {
-                "skipped": skipped
-            }
+            report = parsers.compare(rivals, split, graphs, encoder, progress)
+            report["skipped"] = skipped
         elif suite == "captions":
             report = captions.caption_checks(rivals, split, progress)
             report["skipped"] |= skipped

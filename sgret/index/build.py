@@ -1,5 +1,6 @@
 """Building and updating an index."""
 
+import logging
 import sqlite3
 from collections import Counter
 from collections.abc import Callable
@@ -83,6 +84,8 @@ def build_index(
         if given is None:
             given = read_source(DEMO) if demo else Source(folder, folder)
         local = Workers.load(folder, saved, parser, encoder, "cpu" if cluster else device)
+        if local.parser.device:
+            logging.getLogger(__name__).info("Running on the GPU.")
         identity, split = local.parser.identity, local.parser.split
         reparsed = saved.get("parser", identity) != identity
         with db:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -30,13 +31,16 @@ def read_examples(path: Path, *, training: bool = False) -> list[Example]:
 
     For `training`, region graphs lose the facts that their descriptions do not mention.
     """
-    start = next(filter(None, map(str.strip, read_chunks(path))))[0]
-    if start in "[{":
-        found = region_examples(path, mentioned_only=training)
+    opening = next(filter(None, map(str.strip, read_chunks(path))))
+    if opening[0] in "[{":
+        found = list(region_examples(path, mentioned_only=training))
     else:
-        found = (_penman if start in "#(" else _table)(path, read_text(path))
+        is_penman = re.sub(r"(?m)^\s*#.*", "", opening).lstrip().startswith("(")
+        found = list((_penman if is_penman else _table)(path, read_text(path)))
     if not (examples := [example for example in found if example.text]):
         raise SourceError(f"{path} has no examples.")
+    if skipped := len(found) - len(examples):
+        logging.getLogger(__name__).info("Skipped %d in %s with no Latin text.", skipped, path)
     return examples
 
 
@@ -67,7 +71,7 @@ def _penman(path: Path, text: str) -> Iterator[Example]:
 
 
 def _table(path: Path, text: str) -> Iterator[Example]:
-    columns, rows = _columns(text)
+    columns, rows = _columns(path, text)
     try:
         filled = (row for row in rows if "".join(row).strip())
         for row in filled:
@@ -81,7 +85,7 @@ def _table(path: Path, text: str) -> Iterator[Example]:
         raise SourceError(f"{path}, line {rows.line_num}: {error}") from None
 
 
-def _columns(text: str) -> tuple[list[str | None], Any]:
+def _columns(path: Path, text: str) -> tuple[list[str | None], Any]:
     """Return what each column holds, and a reader of the rows below any header.
 
     With no header, cells are split by tabs, and a second column with commas holds graphs.
@@ -93,6 +97,8 @@ def _columns(text: str) -> tuple[list[str | None], Any]:
                 columns = [_COLUMNS.get(name.strip().lower()) for name in header]
                 if "text" in columns:
                     return columns, rows
+                if len(header) > 1 and any(columns):
+                    raise SourceError(f"{path} has no column named `text` or `caption`.")
     graphs = re.search(r"\t.*,", text[:_SAMPLE])
     rows = csv.reader(io.StringIO(text, newline=""), delimiter="\t", quoting=csv.QUOTE_NONE)
     return ["text", "graph" if graphs else None], rows
