@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from sgret import Searcher, build_index
+from sgret import Searcher, build_index, index_info
 from sgret.errors import InputError, ModelError, SourceError, StorageError
 from sgret.index import store
 from sgret.index.encoder import Encoder
@@ -229,10 +229,13 @@ def test_an_encoder_folder_is_remembered_and_needs_no_hub(
     assert "a.jpg" in sgret("query", "cat").stdout
 
 
-def test_a_stored_index_of_format_1_opens_whole(folder):
-    shutil.unpack_archive(Path(__file__).with_name("index-format-1.zip"), folder)
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_index_of_each_format_opens_whole(folder, version):
+    shutil.unpack_archive(Path(__file__).with_name(f"index-format-{version}.zip"), folder)
 
+    assert index_info(folder, check=True).problems == ()
     with Searcher.open(folder) as searcher:
+        assert searcher.search("blue van and zebra", scorer="paper") == []  # Masked in format 2.
         (hit,) = searcher.search("cat on table", scorer="paper")
         assert (hit.image, hit.score) == ("a.jpg", pytest.approx(6 / 7))
         (hit,) = searcher.search("red car", strict=True)
