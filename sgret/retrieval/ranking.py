@@ -14,6 +14,8 @@ from sgret.retrieval.query import Query
 from sgret.retrieval.text_scores import Scores, bm25
 
 CANDIDATES = 64
+# A larger collection has more near misses to look past.
+_IMAGES_PER_CANDIDATE, _MOST_CANDIDATES = 150, 512
 _CANDIDATES_PER_HIT = 4
 _WIDENING = 8
 # Bounds time: the prefilter widens until the query's facts times its images come to this.
@@ -52,7 +54,8 @@ def rank(
     words = bm25(query, catalog)
     examiners = [Examiner(query, tables, words[places]) for tables, places in catalog.parts()]
     seen = np.empty(0, np.int64)
-    count = catalog.size if exhaustive else max(CANDIDATES, _CANDIDATES_PER_HIT * hits)
+    by_size = min(catalog.size // _IMAGES_PER_CANDIDATE, _MOST_CANDIDATES)
+    count = catalog.size if exhaustive else max(CANDIDATES, by_size, _CANDIDATES_PER_HIT * hits)
     sound = found = 0
     while True:
         images = np.setdiff1d(candidates(query, catalog, words, count), seen, assume_unique=True)
