@@ -38,7 +38,7 @@ def test_each_kind_holds_over_many_sentences(parser):
     scores = construction_scores(parser, "dev")
 
     assert len(scores) == 13
-    assert {kind: share for kind, share in scores.items() if share < 0.7} == {}
+    assert {kind: share for kind, share in scores.items() if share < 0.8} == {}
 
 
 def test_a_wrong_parse_has_faults():

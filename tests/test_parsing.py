@@ -115,7 +115,7 @@ def test_lemma_tuples_merge_forms_and_instances():
 def test_the_shipped_parser_keeps_its_quality_on_factual(data, parser):
     scores = compare_graphs({"sgret": parser}, read_split("test"))["results"]["sgret"]
 
-    assert scores["tuple_f"] >= 0.904
+    assert scores["tuple_f"] >= 0.915
 
 
 @pytest.mark.parametrize(
