@@ -22,7 +22,7 @@ from sgret.benchmarks.retrieval import compare
 from sgret.benchmarks.swaps import swap_test
 from sgret.index.encoder import Encoder
 from sgret.parsing.card import SHIPPED
-from sgret.parsing.text import fold, normalise
+from sgret.parsing.text import fold, normalise, split
 from sgret.parsing.training.scores import smatch_score
 from sgret.retrieval.evidence import AGAINST, FOR
 
@@ -136,11 +136,11 @@ def test_no_query_is_a_text_that_the_parser_was_trained_on(data):
     assert trained_on.isdisjoint(normalise(question.text) for question in task.questions)
 
 
-def test_paragraphs_split_back_into_their_sentences(parser):
+def test_paragraphs_split_back_into_their_sentences():
     image = load_task("demo", "test", "paragraphs").images[0]
 
     assert len(image.descriptions) == 1
-    assert len(parser.split(image.descriptions[0].text)) == 4
+    assert len(split(image.descriptions[0].text)) == 4
 
 
 def test_the_gradient_is_that_of_the_loss():

@@ -16,6 +16,7 @@ from sgret.parsing.graph import SceneGraph
 from sgret.parsing.lexicon.lemmas import lemma_tuples
 from sgret.parsing.meaning.reading import read, read_graph
 from sgret.parsing.parser import Parse, Sentence
+from sgret.parsing.text import split
 from sgret.retrieval.evidence import Examiner
 from sgret.retrieval.paper import paper_scores
 from sgret.retrieval.query import Query, prepare
@@ -29,7 +30,7 @@ class Collection:
     def __init__(
         self, images: Sequence[Image], memo: Memo, graphs: Mapping[str, SceneGraph] | None = None
     ) -> None:
-        self._memo, self._split = memo, cache(memo.parser.split)
+        self._memo, self._split = memo, cache(split)
         self._images = {image.name: image for image in images}
         self._graph_parts = {name: _graph_parts(graphs[name]) for name in self._images if graphs}
         texts = {

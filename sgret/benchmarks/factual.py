@@ -6,7 +6,7 @@ from functools import cache
 from sgret.benchmarks.data import data_file
 from sgret.parsing.graph import SceneGraph, Tuple
 from sgret.parsing.lexicon import wordnet
-from sgret.parsing.lexicon.lemmas import noun_lemma, singular, verb
+from sgret.parsing.lexicon.lemmas import forms, noun_lemma
 from sgret.parsing.training.corpora import read_examples
 from sgret.parsing.training.examples import Example
 
@@ -45,6 +45,5 @@ def _synonyms(one: Sequence[str], other: Sequence[str]) -> bool:
 
 @cache
 def _senses(field: str) -> frozenset[int]:
-    forms = {field, singular(field), verb(field) or field}
-    entries = (wordnet.word(form, kind) for form in forms for kind in wordnet.WORD_CLASSES)
+    entries = (wordnet.word(form, kind) for form in forms(field) for kind in wordnet.WORD_CLASSES)
     return frozenset(sense for entry in entries if entry for sense in entry.senses)

@@ -18,7 +18,7 @@ from sgret.errors import SourceError
 from sgret.extras import MissingExtraError
 from sgret.index.encoder import Encoder
 from sgret.options import Split
-from sgret.parsing.graph import SceneGraph, f_score
+from sgret.parsing.graph import SceneGraph, graph_f_score
 from sgret.parsing.lexicon.lemmas import lemma_tuples
 from sgret.parsing.parser import Parser
 from sgret.parsing.training.corpora import read_examples
@@ -72,9 +72,7 @@ def compare_graphs(
         start = time.perf_counter()
         found = [parse.graph for parse in parser.parse_all((e.text for e in examples), progress)]
         rates[name] = len(examples) / (time.perf_counter() - start)
-        exact = np.array(
-            [f_score({*a.tuples()}, {*b.tuples()}) for a, b in zip(found, wanted, strict=True)]
-        )
+        exact = np.array(list(map(graph_f_score, found, wanted)))
         values[name] = {
             "tuple_f": exact,
             "spice": np.array(list(map(spice, found, wanted))),

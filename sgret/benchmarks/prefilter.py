@@ -13,6 +13,7 @@ from sgret.cache import cache_folder
 from sgret.index.build import build_index
 from sgret.options import Scorer, Split
 from sgret.progress import Progress
+from sgret.retrieval.hits import Hit
 from sgret.retrieval.searcher import Searcher
 
 _QUERIES, _PROCESSES = 200, 5
@@ -34,10 +35,9 @@ def prefilter_check(split: Split, encoder: Path | None, progress: Progress) -> d
         for done, text in enumerate(texts, 1):
             for scorer in scorers:
                 start = time.perf_counter()
-                quick = {hit.image for hit in searcher.search(text, scorer=scorer)}
+                hits = searcher.search(text, scorer=scorer)
                 seconds[scorer].append(time.perf_counter() - start)
-                if full := searcher.search(text, scorer=scorer, exhaustive=True):
-                    agreement[scorer].append(fmean(hit.image in quick for hit in full))
+                agreement[scorer] += share_found(searcher, text, hits, scorer)
             progress("Searching", done, len(texts))
     results = {
         scorer: {
@@ -49,3 +49,10 @@ def prefilter_check(split: Split, encoder: Path | None, progress: Progress) -> d
     }
     sizes = {"images": built.total_images, "queries": len(texts)}
     return {"suite": "prefilter", "dataset": "coco", "split": split, **sizes, "results": results}
+
+
+def share_found(searcher: Searcher, text: str, hits: list[Hit], scorer: Scorer) -> list[float]:
+    """Return the share of an exhaustive search's hits that `hits` has; nothing if it has none."""
+    quick = {hit.image for hit in hits}
+    full = searcher.search(text, scorer=scorer, exhaustive=True)
+    return [fmean(hit.image in quick for hit in full)] if full else []

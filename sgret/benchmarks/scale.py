@@ -15,6 +15,7 @@ import faiss
 import numpy as np
 
 from sgret.benchmarks.factual import read_split
+from sgret.benchmarks.prefilter import share_found
 from sgret.benchmarks.processes import measure, query_processes
 from sgret.benchmarks.speed import fastest_peer
 from sgret.cache import cache_folder
@@ -107,9 +108,7 @@ def _median_ms(search: Callable[[str], object], queries: Iterable[str]) -> float
 
 def _agreements(searcher: Searcher, queries: Sequence[str], progress: Progress) -> Iterator[float]:
     for done, text in enumerate(queries, 1):
-        quick = {hit.image for hit in searcher.search(text)}
-        if full := searcher.search(text, exhaustive=True):
-            yield fmean(hit.image in quick for hit in full)
+        yield from share_found(searcher, text, searcher.search(text), "default")
         progress("Searching every image", done, len(queries))
 
 

@@ -3,7 +3,6 @@
 import logging
 import sqlite3
 from collections import Counter
-from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -86,7 +85,7 @@ def build_index(
         local = Workers.load(folder, saved, parser, encoder, "cpu" if cluster else device)
         if local.parser.device:
             logging.getLogger(__name__).info("Running on the GPU.")
-        identity, split = local.parser.identity, local.parser.split
+        identity = local.parser.identity
         reparsed = saved.get("parser", identity) != identity
         with db:
             store.save_settings(
@@ -99,7 +98,7 @@ def build_index(
             )
 
         changes = Changes(db)
-        counts = _compare(db, given, changes, split, progress)
+        counts = _compare(db, given, changes, progress)
         if prune:
             spare = db.execute("SELECT id FROM main.images WHERE id NOT IN (SELECT id FROM given)")
             changes.remove(gone := [image_id for (image_id,) in spare])
@@ -109,7 +108,7 @@ def build_index(
             for (image_id,) in db.execute("SELECT id FROM main.images").fetchall():
                 if image_id not in touched:
                     stored = records.read_record(db, image_id)
-                    changes.write(image_id, Record.of(stored.image, stored.source, split))
+                    changes.write(image_id, Record.of(stored.image, stored.source))
         db.commit()
         saved = store.settings(db)
         with (
@@ -144,7 +143,6 @@ def _compare(
     db: sqlite3.Connection,
     source: Source,
     changes: Changes,
-    split: Callable[[str], list[str]],
     progress: Progress,
 ) -> Counter[str]:
     """Note the source's new and changed images, and list the ids of them all in `given`."""
@@ -165,7 +163,7 @@ def _compare(
         counts["added" if not stored else "unchanged" if stored.image == image else "replaced"] += 1
         counts["missing"] += not found
         if not stored or (stored.image, stored.source) != (image, source.path):
-            changes.write(image_id, Record.of(image, source.path, split))
+            changes.write(image_id, Record.of(image, source.path))
         db.execute("INSERT INTO given VALUES (?)", [image_id])
     progress("Reading", total, total)
     return counts

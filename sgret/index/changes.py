@@ -11,6 +11,8 @@ from sgret.index.postings import Ints
 from sgret.index.records import Record
 
 SENTENCES = "SELECT value FROM staged.descriptions, json_each(sentences)"
+_TOUCHED = "SELECT id FROM staged.images UNION ALL SELECT id FROM gone"
+_TABLES = (("images", "id"), ("descriptions", "image"))  # Each with its column of image ids.
 
 
 class Changes:
@@ -31,7 +33,7 @@ class Changes:
     def carry(self, ids: Ints) -> None:
         """Have stored images tabulated again, unless they are being replaced or removed."""
         listed = json.dumps(np.setdiff1d(ids, self.ids()).tolist())
-        for table, key in (("images", "id"), ("descriptions", "image")):
+        for table, key in _TABLES:
             self._db.execute(
                 f"INSERT INTO staged.{table} SELECT * FROM main.{table} "
                 f"WHERE {key} IN (SELECT value FROM json_each(?))",
@@ -40,7 +42,7 @@ class Changes:
 
     def ids(self) -> Ints:
         """Return the ids of all the images that are written or removed."""
-        rows = self._db.execute("SELECT id FROM staged.images UNION ALL SELECT id FROM gone")
+        rows = self._db.execute(_TOUCHED)
         return np.fromiter((image_id for (image_id,) in rows), np.int64)
 
     def sizes(self) -> Ints:
@@ -58,7 +60,6 @@ class Changes:
 
     def apply(self) -> None:
         """Make the changes, in a transaction that is left open."""
-        touched = "SELECT id FROM staged.images UNION ALL SELECT id FROM gone"
-        for table, key in (("images", "id"), ("descriptions", "image")):
-            self._db.execute(f"DELETE FROM main.{table} WHERE {key} IN ({touched})")
+        for table, key in _TABLES:
+            self._db.execute(f"DELETE FROM main.{table} WHERE {key} IN ({_TOUCHED})")
             self._db.execute(f"INSERT INTO main.{table} SELECT * FROM staged.{table}")

@@ -77,7 +77,7 @@ class Memo:
         return stored_parses(self._db, set(texts), self._table)
 
     def parses(self, texts: Iterable[str]) -> dict[str, Sentence]:
-        """Return the parse of each sentence, as `Parser.split` gave it."""
+        """Return the parse of each sentence, as `text.split` gave it."""
         wanted = list(set(texts))
         self.parse_selected(_LISTED, json.dumps(wanted))
         return self.stored(wanted)

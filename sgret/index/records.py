@@ -4,14 +4,14 @@ import filecmp
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from sgret.errors import InputError
 from sgret.index.images import Description, Image, exists
-from sgret.parsing.text import MAX_QUERY_CHARACTERS, check
+from sgret.parsing.text import MAX_QUERY_CHARACTERS, check, split
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,8 +23,8 @@ class Record:
     sentences: tuple[tuple[str, ...], ...]
 
     @classmethod
-    def of(cls, image: Image, source: Path, split: Callable[[str], list[str]]) -> Self:
-        """Return an image's record, with its descriptions cut into sentences by `split`."""
+    def of(cls, image: Image, source: Path) -> Self:
+        """Return an image's record, with its descriptions cut into sentences."""
         return cls(image, source, tuple(tuple(split(d.text)) for d in image.descriptions))
 
     def texts(self) -> list[str]:

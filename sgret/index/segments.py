@@ -40,11 +40,12 @@ def update(
         catalog = None
     if thorough and any(damaged_files(folder / name) for name in store.segment_names(saved)):
         catalog = None
-    if catalog and not len(changes.ids()) and not (thorough and len(catalog.removed)):
+    touched = changes.ids()
+    if catalog and not len(touched) and not (thorough and len(catalog.removed)):
         return
     names, masks = [], [np.empty(0, bool)]
     if catalog:
-        present = catalog.present & ~np.isin(catalog.image_ids, changes.ids())
+        present = catalog.present & ~np.isin(catalog.image_ids, touched)
         rewritten = _to_rewrite(catalog, present, int(changes.sizes()[:, 1].sum()), thorough)
         for number, (tables, places) in enumerate(catalog.parts()):
             if number in rewritten:

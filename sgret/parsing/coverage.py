@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from sgret.parsing.graph import SceneGraph, unmarked
 from sgret.parsing.lexicon import wordnet
-from sgret.parsing.lexicon.lemmas import is_english, singular, verb
+from sgret.parsing.lexicon.lemmas import forms, is_english, singular, verb
 from sgret.parsing.lexicon.words import FUNCTION_WORDS, words
 
 # Phrases whose nouns name nothing in the scene.
@@ -27,20 +27,16 @@ class Wording:
         self._places: dict[str, int] = {}
         tokens = words(text)
         for at, word in enumerate(tokens):
-            for form in _forms(word) | ({singular(tokens[at - 1] + word)} if at else set()):
+            for form in forms(word) | ({singular(tokens[at - 1] + word)} if at else set()):
                 self._places.setdefault(form, at)
 
     def place(self, word: str) -> int | None:
         """Return where the text first has `word`, counted in words."""
-        return min((self._places[f] for f in _forms(word) if f in self._places), default=None)
+        return min((self._places[f] for f in forms(word) if f in self._places), default=None)
 
     def has(self, phrase: str) -> bool:
         """Say whether the text has every word of a phrase."""
         return all(self.place(word) is not None for word in words(unmarked(phrase)))
-
-
-def _forms(word: str) -> set[str]:
-    return {word, singular(word), verb(word) or word}
 
 
 def content_nouns(text: str) -> list[str]:

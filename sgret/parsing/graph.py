@@ -97,3 +97,8 @@ def f_score(candidate: Set[Tuple], reference: Set[Tuple]) -> float:
     """
     matched = len(candidate & reference)
     return 2 * matched / (len(candidate) + len(reference)) if matched else 0.0
+
+
+def graph_f_score(candidate: SceneGraph, reference: SceneGraph) -> float:
+    """Return the F-score of two graphs' tuples, word for word."""
+    return f_score(set(candidate.tuples()), set(reference.tuples()))

@@ -71,7 +71,7 @@ class Parser:
 
     def parse_all(self, texts: Iterable[str], progress: Progress = silent) -> Iterator[Parse]:
         """Parse texts in order, in batches, and each distinct sentence once."""
-        pending = [(text, self.split(text)) for text in texts]
+        pending = [(text, split(text)) for text in texts]
         distinct = list(dict.fromkeys(part for _, parts in pending for part in parts))
         size = devices.STEP if self.device else _SENTENCES_PER_STEP
         steps = (distinct[start : start + size] for start in range(0, len(distinct), size))
@@ -84,12 +84,8 @@ class Parser:
                 progress("Parsing", len(known), len(distinct))
             yield Parse(text, tuple(known[part] for part in parts))
 
-    def split(self, text: str) -> list[str]:
-        """Return the folded sentences of `text`, the long ones cut into parts."""
-        return split(text)
-
     def parse_step(self, texts: Sequence[str]) -> list[Sentence]:
-        """Parse one batch of the distinct sentences that `split` returned."""
+        """Parse one batch of the distinct sentences that `text.split` returned."""
         normal = {text: normalise(text) for text in texts}
         readable = list(dict.fromkeys(t for t in normal.values() if re.search("[a-z0-9]", t)))
         parsed = dict(zip(readable, self.backend.run(readable), strict=True))

@@ -68,6 +68,11 @@ def verb(form: str) -> str | None:
     return None if form in FUNCTION_WORDS - _FIXED.keys() else _lemma(form, "v")
 
 
+def forms(word: str) -> set[str]:
+    """Return a word and the dictionary forms that it may be of."""
+    return {word, singular(word), verb(word) or word}
+
+
 def participle(infinitive: str) -> str:
     """Return a verb's form in `-ing`.
 

@@ -9,9 +9,9 @@ import re
 from collections.abc import Sequence
 from random import Random
 
-from sgret.parsing.graph import unmarked
 from sgret.parsing.lexicon import wordnet
 from sgret.parsing.lexicon.lemmas import singular, verb
+from sgret.parsing.meaning.facts import head
 from sgret.parsing.prompts import BAR
 from sgret.parsing.training.examples import Example
 from sgret.parsing.training.pairs import Pair
@@ -35,7 +35,7 @@ def swappable(example: Example) -> list[str]:
     names = (name for fields in example.facts for name in fields[::2] if name not in tied)
     return [
         noun
-        for noun in dict.fromkeys(unmarked(name).rpartition(" ")[2] for name in names)
+        for noun in dict.fromkeys(map(head, names))
         if noun.isalpha()
         and noun in tokens
         and links.isdisjoint((noun, singular(noun)))

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from sgret.parsing.amr.tree import from_penman
 from sgret.parsing.coverage import Wording, content_nouns, invented, lost
-from sgret.parsing.graph import SceneGraph, unmarked
+from sgret.parsing.graph import SceneGraph
 from sgret.parsing.lexicon.words import FUNCTION_WORDS, NEGATIONS, word_set, words
+from sgret.parsing.meaning.facts import head
 from sgret.parsing.parser import Parse, Parser
 from sgret.parsing.training.examples import Example, in_text_order
 from sgret.progress import Progress
@@ -68,9 +69,8 @@ def agrees(amr: str, graph: SceneGraph, text: str) -> bool:
     """Say whether an AMR has a graph's objects and its text's negation, and invents nothing."""
     concepts = [re.sub(r"-\d+$", "", node.concept) for node in from_penman(amr).walk()]
     in_text, in_amr = Wording(text), Wording(amr)
-    heads = (unmarked(name).rpartition(" ")[2] for name in graph.objects)
     return (
-        all(in_amr.has(head) for head in heads if head in words(text))
+        all(in_amr.has(noun) for noun in map(head, graph.objects) if noun in words(text))
         and all(w in _IMPLIED or in_text.has(w) for concept in concepts for w in words(concept))
         and (":polarity" in amr) != NEGATIONS.isdisjoint(words(text))
     )

@@ -6,7 +6,7 @@ from statistics import fmean
 import penman
 
 from sgret.extras import require
-from sgret.parsing.graph import SceneGraph, f_score
+from sgret.parsing.graph import SceneGraph, graph_f_score
 from sgret.parsing.parser import Parser
 from sgret.parsing.training.examples import Example
 
@@ -16,7 +16,7 @@ def dev_scores(parser: Parser, examples: Sequence[Example]) -> dict[str, float]:
     parsed = list(zip(parser.parse_all(e.text for e in examples), examples, strict=True))
     scores = {}
     if graphs := [(parse.graph, SceneGraph.of(e.facts)) for parse, e in parsed if e.facts]:
-        scores["tuple_f"] = fmean(f_score({*a.tuples()}, {*b.tuples()}) for a, b in graphs)
+        scores["tuple_f"] = fmean(graph_f_score(a, b) for a, b in graphs)
     amrs = [(parse.amr, e.amr) for parse, e in parsed if e.amr]
     if any(found for found, _ in amrs):
         scores["smatch"] = smatch_score(amrs)
