@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -24,6 +25,7 @@ from sgret.extras import require
 from sgret.index.encoder import DIMENSIONS, Encoder
 from sgret.index.info import index_info
 from sgret.index.reader import IndexReader
+from sgret.index.upkeep import remove_images
 from sgret.options import Split
 from sgret.parallel import cores
 from sgret.progress import Progress
@@ -60,12 +62,12 @@ def scale_test(size: int, split: Split, encoder: Path | None, progress: Progress
         raise InputError(f"FACTUAL's descriptions make only {len(texts):,} distinct texts.")
     queries = list(dict.fromkeys(example.text for example in read_split(split)))[:_QUERIES]
     encoding = ["--encoder", encoder] if encoder else []
+    index, build = built(texts[:size], encoding, progress)
     with tempfile.TemporaryDirectory(dir=cache_folder()) as temporary:
-        index, demo, source = (Path(temporary, name) for name in ("index", "demo", "source.jsonl"))
-        _write(source, texts[:size])
-        seconds, peak = measure("index", source, "--index", index, *encoding)
-        _write(source, texts[size:])
+        demo, source = Path(temporary, "demo"), Path(temporary, "source.jsonl")
+        _write(source, texts[size:], first=size)
         update_seconds, _ = measure("index", source, "--index", index)
+        remove_images((f"{size + number}.jpg" for number in range(_CHANGED)), index)
         measure("index", "--index", demo, *encoding)
         with Searcher.open(index) as searcher:
             warm = _median_ms(searcher.search, queries)
@@ -73,27 +75,48 @@ def scale_test(size: int, split: Split, encoder: Path | None, progress: Progress
             checked = queries[: max(_EXHAUSTED_IMAGES // size, _LEAST_EXHAUSTED)]
             agreement = fmean(_agreements(searcher, checked, progress))
         cold, small = (query_processes(queries[:_PROCESSES], "--index", i) for i in (index, demo))
-        results = {
-            "build_per_second": size / seconds,
-            "build_mb": peak,
-            "index_mb": index_info(index).bytes / 1e6,
-            "update_ms": 1000 * update_seconds,
-            "warm_ms": warm,
-            "paper_warm_ms": paper,
-            "agreement": agreement,
-            **cold,
-            "demo_process_ms": small["process_ms"],
-            "flat_warm_ms": _flat_search_ms(index, Encoder(encoder), queries),
-            "bm25_warm_ms": _bm25_ms(texts[:size], queries),
-            "peer_per_second": fastest_peer(texts, progress)[1](texts[:size]),
-        }
+    results = {
+        **build,
+        "update_ms": 1000 * update_seconds,
+        "warm_ms": warm,
+        "paper_warm_ms": paper,
+        "agreement": agreement,
+        **cold,
+        "demo_process_ms": small["process_ms"],
+        "flat_warm_ms": _flat_search_ms(index, Encoder(encoder), queries),
+        "bm25_warm_ms": _bm25_ms(texts[:size], queries),
+    }
     sizes = {"images": size, "peer_images": min(size, _PEER_IMAGES), "checked": len(checked)}
     return {"suite": "scale", "split": split, "cores": cores(), **sizes, "results": results}
 
 
-def _write(path: Path, texts: Sequence[str]) -> None:
+def built(
+    texts: Sequence[str], options: Sequence[object], progress: Progress
+) -> tuple[Path, dict[str, float]]:
+    """Return an index of `texts`, with its build's figures and the peer's from the same run.
+
+    Both stay in the cache, since a large build takes an hour.
+    """
+    folder = cache_folder() / f"synthetic-{len(texts)}"
+    index, source, figures = folder / "index", folder / "source.jsonl", folder / "build.json"
+    if not figures.exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        _write(source, texts)
+        seconds, peak = measure("index", source, "--index", index, *options)
+        measured = {
+            "build_per_second": len(texts) / seconds,
+            "build_mb": peak,
+            "index_mb": index_info(index).bytes / 1e6,
+            "peer_per_second": fastest_peer(texts, progress)[1](texts),
+        }
+        figures.write_text(json.dumps(measured), encoding="utf-8")
+    return index, json.loads(figures.read_bytes())
+
+
+def _write(path: Path, texts: Sequence[str], first: int = 0) -> None:
     with path.open("w", encoding="utf-8") as file:
-        for number, text in enumerate(texts):
+        for number, text in enumerate(texts, first):
             print(json.dumps({"file_name": f"{number}.jpg", "captions": [text]}), file=file)
 
 
