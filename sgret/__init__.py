@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sgret.errors import SgretError
     from sgret.index.build import build_index
+    from sgret.index.export import export_index
     from sgret.index.info import index_info
     from sgret.index.upkeep import compact_index, remove_images
     from sgret.parsing.graph import SceneGraph
@@ -23,6 +24,7 @@ __all__ = [
     "SgretError",
     "build_index",
     "compact_index",
+    "export_index",
     "index_info",
     "remove_images",
 ]
@@ -36,6 +38,7 @@ _MODULES = {
     "SgretError": "errors",
     "build_index": "index.build",
     "compact_index": "index.upkeep",
+    "export_index": "index.export",
     "index_info": "index.info",
     "remove_images": "index.upkeep",
 }

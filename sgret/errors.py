@@ -9,8 +9,16 @@ class InputError(SgretError):
     """A query, text or option cannot be used."""
 
 
+class UnknownImageError(InputError):
+    """The index has no such image."""
+
+
 class SourceError(SgretError):
     """A file of descriptions, queries or benchmark data cannot be read."""
+
+
+class PictureError(SgretError):
+    """A picture is damaged, too large or unreadable."""
 
 
 class StorageError(SgretError):

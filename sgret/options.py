@@ -6,13 +6,17 @@ from typing import Literal
 
 StrPath = str | os.PathLike[str]
 DEFAULT_INDEX = Path("sgret-index")
+DEFAULT_CAPTIONER = "HuggingFaceTB/SmolVLM-256M-Instruct"
+CAPTION_MODULES = ("torch", "transformers")
 
 Device = Literal["auto", "cpu", "cuda"]
-Scorer = Literal["default", "paper"]
+Scorer = Literal["default", "paper", "keyword"]
 Split = Literal["dev", "test"]
 Dataset = Literal["schuster", "coco", "flickr30k", "visual-genome", "demo"]
 Protocol = Literal["paper", "held-out", "paragraphs"]
 Suite = Literal["retrieval", "swaps", "parsing", "captions", "speed", "scale", "prefilter"]
+Export = Literal["jsonl", "factual", "visual-genome", "penman"]
+Download = Literal["coco", "visual-genome"]
 
 Task = Literal["joint", "amr", "graph"]
 Reads = Literal["both", "amr", "text"]

@@ -1,17 +1,22 @@
 import json
 import os
+import re
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from PIL import Image
 
 from sgret import Parser, Searcher, build_index
+from sgret.index.sources import DEMO
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+MARKUP = '"><img src=x onerror="document.title=1">'
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("SGRET_DATA") or ROOT.parent / "shared" / "data").absolute()
 
@@ -78,6 +83,46 @@ def searcher_of(tmp_path, write_source):
     yield build
     for searcher in opened:
         searcher.close()
+
+
+@contextmanager
+def serving(index, *options):
+    """Run `sgret serve`, and give its address."""
+    command = [sys.executable, "-m", "sgret", "serve", "--index", index, "--port", "0", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http://\S+", server.stdout.readline())[0]
+        finally:
+            server.terminate()
+
+
+@pytest.fixture(scope="session")
+def gallery(tmp_path_factory):
+    """The demo, with a boxed picture, one that is missing, and text that looks like code."""
+    folder = tmp_path_factory.mktemp("gallery")
+    Image.new("RGB", (400, 200), "navy").save(folder / "street.png")
+    (folder / "secret.txt").write_text("a secret")
+    regions = [
+        {"text": "a violet tram", "box": [100, 50, 200, 100]},
+        {"text": "a lamp", "box": [0, 0, 40, 40]},
+    ]
+    images = {
+        "street.png": regions,
+        "chaser.jpg": ["a goat chasing a clown"],
+        "chased.jpg": ["a clown chasing a goat"],
+        "secret.txt": ["a walrus"],
+        MARKUP: [f"=a penguin {MARKUP}"],
+    }
+    lines = (json.dumps({"file_name": name, "captions": texts}) for name, texts in images.items())
+    (folder / "more.jsonl").write_text("\n".join(lines))
+    build_index([DEMO, folder / "more.jsonl"], folder / "index")
+    return folder / "index"
+
+
+@pytest.fixture(scope="session")
+def site(gallery):
+    with serving(gallery) as address:
+        yield address
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sgret import files
+from sgret import files, json_files
 from sgret.errors import SourceError
 
 VALUES = st.recursive(
@@ -22,7 +22,7 @@ def records(path, text, chunk, encoding="utf-8"):
     path.write_bytes(text.encode(encoding))
     with patch.object(files, "_CHUNK", chunk):
         try:
-            return list(files.read_records(path))
+            return list(json_files.read_records(path))
         except SourceError as error:
             return str(error).replace("the JSON is cut short or broken", "not valid JSON")
 
@@ -54,7 +54,7 @@ def test_a_broken_list_is_refused(path, text):
 def test_a_large_list_is_never_in_memory_whole(path):
     path.write_text(json.dumps([{"text": "x" * 10_000}] * 3000))
     tracemalloc.start()
-    count = sum(1 for _ in files.read_records(path))
+    count = sum(1 for _ in json_files.read_records(path))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
 

@@ -84,7 +84,7 @@ def test_schuster_regions_keep_their_boxes(read, tmp_path):
         (" \n", "is empty"),
         ("[]", "has no descriptions"),
         (LINES[:-9], "line 2.*cut short"),
-        ("file_name,caption\na.jpg,cat\n", "line 1.*not valid JSON"),
+        ("{'file_name': 'a.jpg'}", "line 1.*JSON"),
         (LINES.encode("cp1252"), "line 1: not UTF-8"),
         (LINES + '{"file_name": "c.jpg"}', "line 3.*`captions`"),
         (LINES + '{"file_name": "c.jpg", "captions": [3]}', r"line 3.*captions\[0\]"),

@@ -58,7 +58,7 @@ class Collection:
     def features(self, query: Query, images: Ints) -> Scores:
         """Return the default ranker's features of each image."""
         (tables,) = self.catalog.segments
-        return Examiner(query, tables, bm25(query, self.catalog)).examine(images).features
+        return Examiner(query, tables, bm25(query.word_keys, self.catalog)).examine(images).features
 
     def asked(self, questions: Sequence[Question]) -> tuple[list[str], list[int]]:
         """Return the text and the right image of each question whose image has any content."""

@@ -1,6 +1,5 @@
 """Retrieval tasks: a collection of images, and queries that each have one right image."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -8,7 +7,6 @@ from sgret.benchmarks.data import data_file, digest, has_data, split_of
 from sgret.benchmarks.factual import read_split
 from sgret.benchmarks.human_graphs import genome_graphs, schuster_graphs
 from sgret.errors import InputError, SourceError
-from sgret.files import read_text
 from sgret.index.images import Description, Image
 from sgret.index.sources import DEMO, read_source
 from sgret.options import Dataset, Protocol, Split
@@ -95,25 +93,13 @@ def _as_paragraph(image: Image) -> Image:
 
 
 def read_images(dataset: Dataset, split: Split) -> Sequence[Image]:
-    if dataset == "flickr30k":
-        return _read_flickr()
     files = {
         "schuster": f"schuster/{split}.json",
         "coco": COCO,
+        "flickr30k": "flickr30k/val.token",
         "visual-genome": "visual-genome/region_descriptions.json",
     }
     return read_source(DEMO if dataset == "demo" else data_file(files[dataset])).images
-
-
-def _read_flickr() -> list[Image]:
-    path = data_file("flickr30k/val.token")
-    captions: dict[str, list[Description]] = {}
-    for number, line in enumerate(read_text(path).splitlines(), 1):
-        if found := re.fullmatch(r"(.+)#\d+\t(.*\S)\s*", line):
-            captions.setdefault(found[1], []).append(Description(found[2]))
-        elif line.strip():
-            raise SourceError(f"{path}, line {number}: expected NAME#NUMBER, a tab and a caption.")
-    return [Image(name, tuple(descriptions)) for name, descriptions in captions.items()]
 
 
 def _read_graphs(dataset: Dataset, split: Split) -> dict[str, SceneGraph]:

@@ -25,7 +25,9 @@ def task_choices(task: Task, memo: Memo) -> Choices:
     texts, right = collection.asked(task.questions)
     features = np.zeros((len(texts), 2 * CANDIDATES, len(FOR + AGAINST)))
     for row, (query, answer) in enumerate(zip(collection.queries(texts), right, strict=True)):
-        others = candidates(query, collection.catalog, bm25(query, collection.catalog), CANDIDATES)
+        others = candidates(
+            query, collection.catalog, bm25(query.word_keys, collection.catalog), CANDIDATES
+        )
         images = np.append(answer, others[others != answer])
         features[row, : len(images)] = collection.features(query, images)
         memo.progress(f"Examining {task.dataset}", row + 1, len(texts))

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from sgret.files import read_shaped
-from sgret.index.formats import Regions
+from sgret.index.sources.json_records import Regions
+from sgret.json_files import read_shaped
 from sgret.parsing.drawn_graphs import DrawnObject, DrawnRelation, drawn_graph
 from sgret.parsing.graph import SceneGraph
 

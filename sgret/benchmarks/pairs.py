@@ -6,9 +6,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from sgret.benchmarks.data import data_file, split_of
-from sgret.files import read_shaped
-from sgret.index.formats import Caption, describe
 from sgret.index.images import Description, Image
+from sgret.index.sources.columns import Caption, describe
+from sgret.json_files import read_shaped
 from sgret.options import Split
 
 SUGARCREPE_KINDS = ("swap_att", "swap_obj", "replace_att", "replace_obj", "replace_rel")

@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 from statistics import fmean, median
-from typing import Any, get_args
+from typing import Any
 
 from sgret.benchmarks.data import data_file
 from sgret.benchmarks.datasets import COCO
@@ -28,7 +28,7 @@ def prefilter_check(split: Split, encoder: Path | None, progress: Progress) -> d
     texts = paraphrases[:: 1 + len(paraphrases) // _QUERIES]
     folder = cache_folder() / "coco-index"
     built = build_index(data_file(COCO), folder, encoder=encoder, progress=progress)
-    scorers: tuple[Scorer, ...] = get_args(Scorer)
+    scorers: tuple[Scorer, ...] = ("default", "paper")
     seconds: dict[str, list[float]] = {scorer: [] for scorer in scorers}
     agreement: dict[str, list[float]] = {scorer: [] for scorer in scorers}
     with Searcher.open(folder, encoder=encoder) as searcher:

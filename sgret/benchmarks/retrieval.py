@@ -14,6 +14,7 @@ from sgret.benchmarks.metrics import Ranks, interval
 from sgret.errors import SourceError
 from sgret.extras import MissingExtraError, require
 from sgret.index.memo import Memo
+from sgret.retrieval.options import Options
 from sgret.retrieval.ranking import rank
 
 _HITS = 10
@@ -94,7 +95,7 @@ def compare(task: Task, memo: Memo, *, exhaustive: bool = False) -> Comparison:
 
     def by_default() -> Iterator[NDArray[np.float64]]:
         for done, query in enumerate(collection.queries(texts), 1):
-            yield rank(query, collection.catalog, _HITS, exhaustive=exhaustive).scores
+            yield rank(query, collection.catalog, Options(_HITS, exhaustive=exhaustive)).scores
             memo.progress("Ranking", done, len(texts))
 
     runs = {

@@ -2,12 +2,13 @@
 
 import logging
 import sys
+import warnings
 from typing import Annotated
 
 import typer
 
-from sgret.cli import bench, convert, index, parse, query, train, upkeep
-from sgret.cli.terminal import note
+from sgret.cli import bench, convert, export, index, parse, query, serve, train, upkeep
+from sgret.cli.terminal import Notes, note
 from sgret.errors import SgretError
 
 app = typer.Typer(
@@ -15,12 +16,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (index.index, query.query, parse.parse, bench.bench):
+for command in (index.index, query.query, serve.serve, parse.parse, export.export):
     app.command()(command)
 for chore in (upkeep.info, upkeep.remove, upkeep.compact):
     app.command(rich_help_panel="Upkeep")(chore)
-for tool in (train.train, train.label, train.split, convert.convert, bench.fit):
-    app.command(rich_help_panel="Training")(tool)
+for tool in (
+    bench.bench,
+    bench.download,
+    train.train,
+    train.label,
+    train.split,
+    convert.convert,
+    bench.fit,
+):
+    app.command(rich_help_panel="Research")(tool)
 
 
 def _print_version(wanted: bool) -> None:
@@ -43,12 +52,16 @@ def _root(
 def main() -> None:
     """Run a command, and turn each expected error into one line and exit status 1."""
     logger = logging.getLogger("sgret")
-    logger.addHandler(logging.StreamHandler())
+    logger.addHandler(Notes())
     logger.setLevel(logging.INFO)
+    warnings.filterwarnings("ignore", module="PIL")  # A picture is either read or named.
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")
     try:
         app(prog_name="sgret")
     except (SgretError, OSError) as error:
-        note(f"Error: {error}")
+        if isinstance(error, OSError) and error.filename:
+            note(f"Error: {error.filename}: {error.strerror}.")
+        else:
+            note(f"Error: {error}")
         sys.exit(1)

@@ -1,6 +1,5 @@
 """Arguments that several commands share."""
 
-import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -60,8 +59,8 @@ def inputs(
 
 
 def _lines(file: Path) -> list[str]:
-    from sgret.files import decode, read_text
+    from sgret.files import chunks_of, lines_of, read_chunks
 
-    text = decode(sys.stdin.buffer.read(), "The input") if str(file) == "-" else read_text(file)
-    lines = re.split("\r\n|\r|\n", text)
-    return lines if lines[-1] else lines[:-1]
+    piped = str(file) == "-"
+    chunks = chunks_of(sys.stdin.buffer, "The input") if piped else read_chunks(file)
+    return [line.rstrip("\r\n") for line in lines_of(chunks, "The input" if piped else file)]

@@ -1,8 +1,8 @@
-"""`sgret bench` and `sgret fit`."""
+"""`sgret bench`, `sgret download` and `sgret fit`."""
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
 import typer
 
@@ -11,7 +11,7 @@ from sgret.cli.arguments import EncoderFolder, NoAmr
 from sgret.cli.terminal import print_json, print_table, progress_bar, safe
 from sgret.errors import InputError
 from sgret.extras import require
-from sgret.options import Dataset, Protocol, Split, Suite
+from sgret.options import Dataset, Download, Protocol, Split, Suite
 
 _IMAGES = 10_000
 _PICTURE_ENDINGS = (".png", ".svg", ".pdf")
@@ -116,6 +116,31 @@ def bench(
         exports.write_trec(comparison, trec)
     if curve:
         exports.draw_curve(comparison, curve)
+
+
+def download(
+    datasets: Annotated[
+        list[str] | None, typer.Argument(help="coco or visual-genome; by default both.")
+    ] = None,
+    data: Annotated[
+        Path | None, typer.Option(envvar="SGRET_DATA", metavar="DIR", help="Where they go.")
+    ] = None,
+    mirror: Annotated[
+        str | None, typer.Option(metavar="URL", help="Fetch the zip files from this folder.")
+    ] = None,
+) -> None:
+    """Fetch the annotations of COCO and Visual Genome, without pictures. It resumes."""
+    from sgret.benchmarks.download import download as fetch
+
+    known = get_args(Download)
+    if unknown := set(datasets or ()) - set(known):
+        raise InputError(f"There is no data set {min(unknown)!r}. Use {' or '.join(known)}.")
+    if data is None:
+        raise InputError("Set $SGRET_DATA or --data to the folder that is to hold the data.")
+    with progress_bar() as progress:
+        for dataset in (name for name in known if not datasets or name in datasets):
+            for path, fetched in fetch(dataset, data, mirror, progress):
+                typer.echo(f"{'Fetched' if fetched else 'Kept'} {safe(path)}")
 
 
 def fit(

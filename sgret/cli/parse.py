@@ -1,6 +1,7 @@
 """`sgret parse`."""
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -20,6 +21,9 @@ def parse(
     text: Annotated[list[str] | None, typer.Argument(help="An English description.")] = None,
     file: LinesFile = None,
     as_json: AsJson = False,
+    svg: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the graph into this file too.")
+    ] = None,
     no_amr: NoAmr = False,
     parser: ParserFolder = None,
     device: OnDevice = "cpu",
@@ -28,6 +32,8 @@ def parse(
     from sgret.parsing.parser import Parse, Parser
     from sgret.parsing.text import MAX_DESCRIPTION_CHARACTERS, check
 
+    if svg and file:
+        raise InputError("--svg draws one text, so it does not go with --file.")
     lines = inputs(text, file, lambda line: check(line, "text", MAX_DESCRIPTION_CHARACTERS))
     accepted = [line for line, refusal in lines if refusal is None]
     with progress_bar() as progress:
@@ -45,25 +51,24 @@ def parse(
                 raise InputError(error)
             else:
                 _print(result, error)
+            if svg and not error:
+                _draw(result, svg)
     if failures and file:
         note(f"{failures:,} of {count(len(lines), 'line')} failed to parse.")
 
 
 def _print_json(result: "Parse", error: str | None) -> None:
-    graph = result.graph
-    tuples = graph.tuples()
     unparsed = [sentence.text for sentence in result.sentences if not sentence.graph]
-    print_json(
-        {
-            "text": result.text,
-            "amr": result.amr,
-            "objects": [fields[0] for fields in tuples if len(fields) == 1],
-            "attributes": [fields for fields in tuples if len(fields) == 2],
-            "relations": [fields for fields in tuples if len(fields) == 3],
-            "graph": str(graph),
-            **({"error": error} if error else {"unparsed": unparsed} if unparsed else {}),
-        }
-    )
+    faults = {"error": error} if error else {"unparsed": unparsed} if unparsed else {}
+    print_json(result.fields() | faults)
+
+
+def _draw(result: "Parse", path: Path) -> None:
+    from sgret.files import replacing
+    from sgret.views.drawing import draw
+
+    with replacing(path) as file:
+        file.write_text(draw(result.graph.statements()), encoding="utf-8")
 
 
 def _print(result: "Parse", error: str | None) -> None:

@@ -1,6 +1,7 @@
 """Printing: users' text stays text, results go to stdout and all else to stderr."""
 
 import json
+import logging
 import re
 import sys
 import time
@@ -29,6 +30,13 @@ def safe(text: object) -> str:
 def note(message: str) -> None:
     """Print one line on stderr."""
     typer.echo(safe(message), err=True)
+
+
+class Notes(logging.Handler):
+    """Prints the library's log as notes."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
 
 
 def print_json(value: Any) -> None:

@@ -1,11 +1,9 @@
 """Choosing between the CPU and a GPU, without importing torch where there is none."""
 
-from importlib.util import find_spec
-
 import ctranslate2
 
 from sgret.errors import InputError
-from sgret.extras import require
+from sgret.extras import installed, require
 from sgret.options import Device
 
 STEP = 4096  # Texts that a GPU is given at once.
@@ -26,5 +24,4 @@ def torch_device(device: Device) -> str | None:
 
 
 def _likely() -> bool:
-    installed = all(map(find_spec, ("torch", "transformers")))
-    return installed and bool(ctranslate2.get_cuda_device_count())
+    return installed("torch", "transformers") and bool(ctranslate2.get_cuda_device_count())

@@ -25,7 +25,7 @@ class Catalog:
         self.removed = np.empty(0, np.int64) if removed is None else removed
         self.starts: list[int] = np.cumsum([0, *map(len, segments)]).tolist()
         self.places = self.starts[-1]
-        self.size = self.places - len(self.removed)
+        self.size: int = self.places - len(self.removed)
         self.present = np.ones(self.places, bool)
         self.present[self.removed] = False
         self._posted = lru_cache(64)(self._gather)

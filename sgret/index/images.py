@@ -4,6 +4,9 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+_ENDINGS = ".jpg .jpeg .jpe .jfif .png .webp .avif .heic .heif .hif .tif .tiff .gif .bmp"
+PICTURE_ENDINGS = tuple(_ENDINGS.split())
+
 Box = tuple[float, float, float, float]  # x, y, width, height
 
 
@@ -13,6 +16,7 @@ class Description:
 
     text: str
     box: Box | None = None
+    model: str | None = None  # The model that wrote it, if sgret had one do so.
 
 
 @dataclass(frozen=True, slots=True)

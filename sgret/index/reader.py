@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sgret.errors import StorageError
@@ -21,6 +21,7 @@ class IndexReader:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
         self._db = store.connect_reader(folder)
+        self._file = store.identity(self.folder)
         self._lock = threading.RLock()
         self.settings: dict[str, str] = {}
         self._catalog = self.catalog()
@@ -28,6 +29,7 @@ class IndexReader:
     def catalog(self) -> Catalog:
         """Return the tables of the last finished build."""
         with self._lock, store.storage_errors(self.folder):
+            self._follow()
             while (saved := store.settings(self._db))["tables"] != self.settings.get("tables"):
                 try:
                     self._catalog, self.settings = store.load_catalog(self.folder, saved), saved
@@ -51,4 +53,13 @@ class IndexReader:
 
     def close(self) -> None:
         """Close the database."""
-        self._db.close()
+        with self._lock:
+            self._db.close()
+
+    def _follow(self) -> None:
+        """Move to an index that was built anew in the folder, once it is finished."""
+        if (file := store.identity(self.folder)) != self._file:
+            self._db.cursor()  # Raises if this reader was closed.
+            with suppress(StorageError):
+                old, self._db, self._file = self._db, store.connect_reader(self.folder), file
+                old.close()

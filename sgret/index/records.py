@@ -1,16 +1,14 @@
 """Images and their descriptions, as rows of the database."""
 
-import filecmp
 import json
 import os
 import sqlite3
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from sgret.errors import InputError
-from sgret.index.images import Description, Image, exists
+from sgret.errors import InputError, UnknownImageError
+from sgret.index.images import Box, Description, Image
 from sgret.parsing.text import MAX_QUERY_CHARACTERS, check, split
 
 
@@ -27,9 +25,19 @@ class Record:
         """Return an image's record, with its descriptions cut into sentences."""
         return cls(image, source, tuple(tuple(split(d.text)) for d in image.descriptions))
 
+    @property
+    def from_folder(self) -> bool:
+        """Say whether the source is a folder that holds the picture."""
+        return in_folder(self.image, self.source)
+
     def texts(self) -> list[str]:
         """Return all the sentences."""
         return [text for sentences in self.sentences for text in sentences]
+
+
+def in_folder(image: Image, source: Path) -> bool:
+    """Say whether an image's picture is below its source, which is then a folder."""
+    return str(image.path).startswith(os.path.join(source, ""))  # noqa: PTH118 (Far quicker.)
 
 
 def schema(database: str) -> str:
@@ -44,6 +52,7 @@ def schema(database: str) -> str:
         text TEXT NOT NULL,
         box TEXT NOT NULL,
         sentences TEXT NOT NULL,
+        model TEXT,
         PRIMARY KEY (image, position)
     ) WITHOUT ROWID;
     """
@@ -53,34 +62,51 @@ def read_record(db: sqlite3.Connection, image_id: int, database: str = "main") -
     """Return one stored image."""
     query = f"SELECT name, path, source FROM {database}.images WHERE id = ?"
     name, path, source = db.execute(query, [image_id]).fetchone()
-    query = f"SELECT text, box, sentences FROM {database}.descriptions WHERE image = ?"
-    query += " ORDER BY position"
-    rows = [(t, json.loads(box), json.loads(s)) for t, box, s in db.execute(query, [image_id])]
-    descriptions = tuple(Description(text, box and tuple(box)) for text, box, _ in rows)
-    return Record(
-        Image(name, descriptions, path and Path(os.fsdecode(path))),
-        Path(os.fsdecode(source)),
-        tuple(tuple(sentences) for *_, sentences in rows),
-    )
+    query = f"SELECT * FROM {database}.descriptions WHERE image = ? ORDER BY position"
+    descriptions, sentences = [], []
+    # Before format 3 there is no column for the model.
+    for _, _, text, box, parts, *model in db.execute(query, [image_id]):
+        descriptions.append(Description(text, _box(box), *model))
+        sentences.append(tuple(json.loads(parts)))
+    image = Image(name, tuple(descriptions), path and Path(os.fsdecode(path)))
+    return Record(image, Path(os.fsdecode(source)), tuple(sentences))
+
+
+def _box(stored: str) -> Box | None:
+    return None if stored == "null" else tuple(json.loads(stored))
 
 
 def named(db: sqlite3.Connection, name: str) -> dict[int, Record]:
     """Return the stored images of this name, by id."""
-    ids = db.execute("SELECT id FROM main.images WHERE name = ? ORDER BY id", [name]).fetchall()
-    return {image_id: read_record(db, image_id) for (image_id,) in ids}
+    return _where(db, "name", name)
 
 
-def find(db: sqlite3.Connection, name: str) -> int:
-    """Return the id of the one image that has this name, or else this path."""
-    check(name, "image's name", MAX_QUERY_CHARACTERS)
-    if len(found := named(db, name)) > 1:
+def showing(db: sqlite3.Connection, path: Path) -> dict[int, Record]:
+    """Return the stored images that have this picture, by id."""
+    return _where(db, "path", os.fsencode(path))
+
+
+def _where(db: sqlite3.Connection, column: str, value: object) -> dict[int, Record]:
+    ids = db.execute(f"SELECT id FROM main.images WHERE {column} = ? ORDER BY id", [value])
+    return {image_id: read_record(db, image_id) for (image_id,) in ids.fetchall()}
+
+
+def find(db: sqlite3.Connection, image: str | int) -> int:
+    """Return the id of the one image that has this id, this name, or else this path."""
+    if isinstance(image, int):
+        if not (0 < image < 1 << 63 and _where(db, "id", image)):
+            raise UnknownImageError(f"The index has no image {image}.")
+        return image
+    check(image, "image's name", MAX_QUERY_CHARACTERS)
+    if len(found := named(db, image)) > 1:
         paths = " or ".join(str(record.image.path) for record in found.values())
-        raise InputError(f"Several images are named {name!r}. Give one's path: {paths}")
-    by_path = "SELECT id FROM main.images WHERE path IN (?, ?)"
-    paths_given = [os.fsencode(name), os.fsencode(os.path.realpath(name.replace("\0", "")))]
-    if not (ids := list(found) or db.execute(by_path, paths_given).fetchone()):
-        raise InputError(f"The index has no image named {name!r}.")
-    return int(ids[0])
+        raise InputError(f"Several images are named {image!r}. Give one's path: {paths}")
+    plain = image.replace("\0", "")
+    for path in (plain, os.path.abspath(plain), os.path.realpath(plain)):  # noqa: PTH100
+        found = found or _where(db, "path", os.fsencode(path))
+    if not found:
+        raise UnknownImageError(f"The index has no image named {image!r}.")
+    return next(iter(found))
 
 
 def count(db: sqlite3.Connection, table: str) -> int:
@@ -94,33 +120,11 @@ def write_record(db: sqlite3.Connection, image_id: int, record: Record, database
     row = image_id, image.name, image.path and os.fsencode(image.path), os.fsencode(record.source)
     db.execute(f"INSERT INTO {database}.images VALUES (?, ?, ?, ?)", row)
     db.executemany(
-        f"INSERT INTO {database}.descriptions VALUES (?, ?, ?, ?, ?)",
+        f"INSERT INTO {database}.descriptions VALUES (?, ?, ?, ?, ?, ?)",
         (
-            (image_id, position, d.text, json.dumps(d.box), json.dumps(sentences))
+            (image_id, position, d.text, json.dumps(d.box), json.dumps(sentences), d.model)
             for position, (d, sentences) in enumerate(
                 zip(image.descriptions, record.sentences, strict=True)
             )
         ),
     )
-
-
-def same_image(image: Image, source: Path, namesakes: Sequence[tuple[int, Record]]) -> int | None:
-    """Return the id of the stored image that `image` is a new version of, if any.
-
-    That is the one of its name, unless that came from another source and has a picture which
-    is not this image's.
-    """
-    for image_id, stored in namesakes:
-        if stored.source == source or stored.image.path == image.path:
-            return image_id
-    for image_id, stored in namesakes:
-        old, new = stored.image.path, image.path
-        if not (old and exists(old)):
-            return image_id
-        if (
-            filecmp.cmp(old, new, False)
-            if new and exists(new)
-            else stored.source.parent == source.parent
-        ):
-            return image_id
-    return None

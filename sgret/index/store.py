@@ -15,14 +15,16 @@ import numpy as np
 from sgret.errors import StorageError
 from sgret.index import memo, records
 from sgret.index.catalog import Catalog
+from sgret.index.pictures import album
 from sgret.index.postings import Ints
 from sgret.index.tables import Tables, flush
 
-FORMAT = 2  # Format 1 is the same, with one segment and nothing masked.
+FORMAT = 3
 _APPLICATION_ID = int.from_bytes(b"sgrt")
 _DATABASE = "index.sqlite"
 _LOCK = "writer.lock"
 _DERIVED = re.compile(r"(tables|removed)-[0-9a-f]{32}(\.npy|\.partial)?")
+_FROM_FORMAT_3 = f"CREATE INDEX images_by_path ON images (path); {album.SCHEMA}"
 _SCHEMA = f"""
 BEGIN;
 PRAGMA application_id = {_APPLICATION_ID};
@@ -31,6 +33,15 @@ CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 {records.schema("main")}
 CREATE INDEX images_by_name ON images (name);
 {memo.SCHEMA}
+{_FROM_FORMAT_3}
+COMMIT;
+"""
+# Format 1 differs from 2 only in having one segment and nothing masked.
+_UPGRADE = f"""
+BEGIN;
+PRAGMA user_version = {FORMAT};
+ALTER TABLE descriptions ADD COLUMN model TEXT;
+{_FROM_FORMAT_3}
 COMMIT;
 """
 
@@ -72,11 +83,19 @@ def connect_reader(folder: Path) -> sqlite3.Connection:
             frozen = not os.access(folder, os.W_OK) and not Path(f"{path}-wal").exists()
             uri = f"{path.resolve().as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
             db = sqlite3.connect(uri, uri=True, check_same_thread=False, isolation_level=None)
-            if _has_schema(db, folder) and "tables" in settings(db):
+            if _format(db, folder) and "tables" in settings(db):
                 db.execute("PRAGMA query_only = ON")
                 return db
             db.close()
     raise StorageError(f"There is no finished index in {folder}. Build one with `sgret index`.")
+
+
+def identity(folder: Path) -> int | None:
+    """Return a number that changes when the database is replaced by another file."""
+    try:
+        return (folder / _DATABASE).stat().st_ino
+    except OSError:
+        return None
 
 
 @contextmanager
@@ -92,7 +111,7 @@ def writer(folder: Path) -> Iterator[sqlite3.Connection]:
             )
         folder.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(path, timeout=30)) as db:
-            _has_schema(db, folder)  # Refuses another program's database before anything is added.
+            _format(db, folder)  # Refuses another program's database before anything is added.
             try:
                 lock = FileLock(folder / _LOCK).acquire(timeout=0)
             except Timeout:
@@ -101,8 +120,8 @@ def writer(folder: Path) -> Iterator[sqlite3.Connection]:
                 ) from None
             with lock:
                 db.execute("PRAGMA journal_mode = WAL")
-                if not _has_schema(db, folder):
-                    db.executescript(_SCHEMA)
+                if (version := _format(db, folder)) < FORMAT:
+                    db.executescript(_UPGRADE if version else _SCHEMA)
                 try:
                     yield db
                 finally:
@@ -120,7 +139,6 @@ def stage_state(db: sqlite3.Connection, folder: Path, segments: list[str], remov
             np.save(file, removed)
             flush(file)
     save_settings(db, tables=" ".join(names))
-    db.execute(f"PRAGMA main.user_version = {FORMAT}")
 
 
 def segment_names(saved: dict[str, str]) -> list[str]:
@@ -146,14 +164,14 @@ def _is_vacant(folder: Path) -> bool:
     return folder.is_dir() and all(path.name in clutter for path in folder.iterdir())
 
 
-def _has_schema(db: sqlite3.Connection, folder: Path) -> bool:
-    """Return False for a database that is still blank, and refuse one that is not ours."""
+def _format(db: sqlite3.Connection, folder: Path) -> int:
+    """Return 0 for a database that is still blank, and refuse one that is not ours."""
     application, version, tables = db.execute(
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
         "FROM pragma_application_id, pragma_user_version"
     ).fetchone()
     if not tables and not application:
-        return False
+        return 0
     if application != _APPLICATION_ID:
         raise StorageError(f"{folder} is not an sgret index. Name a new or empty folder.")
     if not 1 <= version <= FORMAT:
@@ -161,7 +179,7 @@ def _has_schema(db: sqlite3.Connection, folder: Path) -> bool:
             f"{folder} has index format {version}, and this sgret reads up to {FORMAT}. "
             "Upgrade sgret."
         )
-    return True
+    return int(version)
 
 
 def _remove_unused(folder: Path, current: list[str]) -> None:

@@ -9,6 +9,7 @@ from sgret.errors import InputError
 from sgret.index import records, segments, store
 from sgret.index.changes import Changes
 from sgret.index.memo import Memo
+from sgret.index.pictures import album
 from sgret.index.workers import Workers
 from sgret.options import DEFAULT_INDEX, StrPath
 from sgret.progress import Progress, silent
@@ -52,7 +53,7 @@ def compact_index(index: StrPath = DEFAULT_INDEX, *, progress: Progress = silent
         unfinished = "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'parses_*'"
         for (name,) in db.execute(unfinished).fetchall():
             db.execute(f'DELETE FROM "{name}" WHERE text NOT IN (SELECT text FROM parses)')
-        db.commit()
+        db.executescript(album.FORGET_UNUSED)
         db.execute("VACUUM")
         if db.execute("PRAGMA main.wal_checkpoint(TRUNCATE)").fetchone()[0]:
             raise InputError(f"A long query is still reading {folder}. Compact it again later.")

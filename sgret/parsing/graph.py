@@ -61,6 +61,15 @@ class SceneGraph:
     def __bool__(self) -> bool:
         return bool(self.objects)
 
+    def factual(self) -> str:
+        """Return FACTUAL's notation, without its marks for verbs.
+
+        >>> SceneGraph.read("cat, grey; cat, lie on, rug; lamp").factual()
+        '( cat , is , grey ) , ( cat , lie on , rug ) , ( lamp )'
+        """
+        facts = ((f[0], "is", f[1]) if len(f) == 2 else f for f in self.statements())
+        return " , ".join(f"( {' , '.join(fields)} )" for fields in facts)
+
     def statements(self) -> list[Tuple]:
         """Return the attributes, the relations, and the objects that are in neither."""
         facts: list[Tuple] = [*self.attributes, *self.relations]

@@ -43,6 +43,18 @@ class Parse:
         """The facts of all sentences."""
         return SceneGraph.of(fact for s in self.sentences for fact in s.graph.statements())
 
+    def fields(self) -> dict[str, object]:
+        """Return the parse as `sgret parse --json` prints it."""
+        tuples = (graph := self.graph).tuples()
+        return {
+            "text": self.text,
+            "amr": self.amr,
+            "objects": [fields[0] for fields in tuples if len(fields) == 1],
+            "attributes": [fields for fields in tuples if len(fields) == 2],
+            "relations": [fields for fields in tuples if len(fields) == 3],
+            "graph": str(graph),
+        }
+
 
 class Parser:
     """The shipped parser, or the one in `folder`. Safe across threads.

@@ -1,5 +1,6 @@
 """What speaks for and against each candidate, as features from 0 to 1."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,6 +58,7 @@ class Evidence:
     ideal: Scores  # The features of an image that says just what the query says.
     matches: Links  # One to one.
     conflicts: Links  # With the query's facts that found no match.
+    holds: NDArray[np.bool_]  # By fact: a match, or for a denied fact, nothing against it.
     complete: NDArray[np.bool_]  # Has every fact that the query asserts, and none that it denies.
     relevant: NDArray[np.bool_]  # Has a word or a fact of the query, or a like meaning.
 
@@ -112,6 +114,9 @@ class Examiner:
         }
         ideal = dict.fromkeys(FOR, 1.0) | {name: share.sum() for name, share in shares.items()}
         ideal["one_object"] = float(one_object is not None)
+        holds = (matched >= MATCH) | self._negated
+        denials = conflicts[conflicts["verdict"] == Verdict.DENIES]
+        holds[denials["image"], denials["asked"]] = False
         return Evidence(
             tables,
             images,
@@ -119,11 +124,17 @@ class Examiner:
             np.array([ideal.get(name, 0.0) for name in FOR + AGAINST]),
             matches,
             conflicts,
+            holds,
             complete=(weakest >= MATCH) & (columns["denied"] == 0),
             relevant=(matched >= MATCH).any(axis=1)
             | (columns["bm25"] > 0)
             | ((near.pooled >= _LIKE_MEANING) & self._english),
         )
+
+    def possible(self, facts: Iterable[int]) -> NDArray[np.bool_]:
+        """Say for every image whether it has words that will do for those of the asserted facts."""
+        asserted = (self._query.facts[at] for at in facts if not self._negated[at])
+        return self._matcher.having([term for fact in asserted for term in fact.terms()])
 
     def _sentences(self, links: Links, near: Cosines) -> Ints:
         """Return the place of each link's sentence among the candidates' sentences."""

@@ -1,43 +1,42 @@
 """Why an image is a hit, under either scorer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Set
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
 from sgret.index.images import Image, exists
-from sgret.index.records import Record
+from sgret.index.parsed import ParsedImage
 from sgret.index.tables import Tables
-from sgret.index.tabulate import parts_of
 from sgret.parsing.graph import Tuple
-from sgret.parsing.lexicon.lemmas import lemma_tuples
 from sgret.parsing.meaning.facts import Fact, Kind
-from sgret.parsing.parser import Sentence
 from sgret.retrieval.evidence import Evidence
 from sgret.retrieval.hits import Hit, Reason
 from sgret.retrieval.matching import Verdict
 from sgret.retrieval.query import Query
 from sgret.retrieval.similarity import BROADER, MATCH
 
+Key = TypeVar("Key")
+
 # A weaker conflict lowers the score a little, but is too doubtful to state.
 _CLEAR_CONFLICT = 0.5
 
 
-def paper_hit(
-    tuples: Sequence[Tuple], record: Record, parses: Mapping[str, Sentence], score: float
+def exact_hit(
+    asked: Mapping[Key, Tuple], had: Iterable[Set[Key]], found: ParsedImage, score: float
 ) -> Hit:
-    """Credit each matched tuple to the description that has most of them."""
-    image = record.image
-    parts = parts_of(image.descriptions, record.sentences, parses)
-    shared = [(set(lemma_tuples(p.sentence.graph)) & set(tuples), p.description) for p in parts]
+    """Credit each thing `asked`, shown as its tuple, to the description that `had` most of them."""
+    shared = [(has & asked.keys(), d) for has, d in zip(had, found.image.descriptions, strict=True)]
     shared.sort(key=lambda pair: -len(pair[0]))
     matches, missing = [], []
-    for lemmas in tuples:
-        if source := next((image.descriptions[at] for has, at in shared if lemmas in has), None):
-            matches.append(Reason(lemmas, lemmas, source.text, source.box))
+    for key, shown in asked.items():
+        if source := next((description for has, description in shared if key in has), None):
+            matches.append(Reason(shown, shown, source.text, source.box, model=source.model))
         else:
-            missing.append(lemmas)
-    return Hit(image.name, score, _path(image), tuple(matches), tuple(missing))
+            missing.append(shown)
+    image = found.image
+    return Hit(image.name, score, _path(image), tuple(matches), tuple(missing), id=found.id)
 
 
 def default_hit(query: Query, evidence: Evidence, place: int, image: Image, score: float) -> Hit:
@@ -49,8 +48,8 @@ def default_hit(query: Query, evidence: Evidence, place: int, image: Image, scor
         subject, predicate, target = (tables.terms[row[s]] for s in ("subject", "link", "target"))
         found = Fact(Kind(row["kind"]), subject, predicate, target, bool(row["negated"]))
         source = image.descriptions[tables.sentence_descriptions[row["sentence"]]]
-        asked = query.facts[link["asked"]].shown()
-        return Reason(asked, found.shown(), source.text, source.box, float(link["strength"]))
+        asked, strength = query.facts[link["asked"]].shown(), float(link["strength"])
+        return Reason(asked, found.shown(), source.text, source.box, strength, source.model)
 
     matches, conflicts = evidence.matches, evidence.conflicts
     matches = matches[(matches["image"] == place) & (matches["strength"] >= BROADER)]
@@ -81,6 +80,7 @@ def default_hit(query: Query, evidence: Evidence, place: int, image: Image, scor
         tuple(reason(opposed[at]) for at in shown if at in opposed),
         tuple(query.facts[at].shown() for at in absent),
         None if reasons else _nearest(query, tables, int(evidence.images[place]), image),
+        int(tables.image_ids[evidence.images[place]]),
     )
 
 

@@ -1,6 +1,6 @@
 """What a search returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from sgret.index.images import Box
@@ -16,6 +16,7 @@ class Reason:
     description: str
     box: Box | None = None
     strength: float = 1.0
+    model: str | None = None  # The model that wrote the description, if sgret had one do so.
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,7 @@ class Hit:
     conflicts: tuple[Reason, ...] = ()  # What the image says against those.
     absent: tuple[Tuple, ...] = ()  # What the query denies and no description mentions.
     nearest: str | None = None  # Where no fact matched, the description nearest in meaning.
+    id: int = field(default=0, compare=False)  # Its number in this index.
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,3 +43,5 @@ class Answer:
     graph: SceneGraph
     facts: tuple[Tuple, ...]  # What was searched for, in the words of `Reason.query`.
     corrected: str | None = None  # The query with its typos mended, if it had any.
+    amr: str | None = None
+    note: str | None = None  # What a user should know of the query, such as a word not found.

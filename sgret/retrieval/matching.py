@@ -96,6 +96,22 @@ class Matcher:
                 pieces.append(piece)
         return np.concatenate(pieces)
 
+    def having(self, terms: list[str]) -> NDArray[np.bool_]:
+        """Say for every image whether it has a match for each term. The first 32 are checked."""
+        tables, terms = self._tables, list(dict.fromkeys(terms))[:32]
+        if not terms or not len(tables.facts):
+            return np.full(len(tables), not terms)
+        self._compare(slice(None))
+        bits = np.zeros(len(tables.terms), np.uint32)
+        for place, term in enumerate(terms):
+            bits[self._row(term) >= MATCH] |= np.uint32(1 << place)
+        found = bits[tables.facts["subject"]]
+        for slot in ("link", "target"):
+            found |= bits[tables.facts[slot]]
+        by_image = np.bitwise_or.reduceat(np.append(found, np.uint32(0)), tables.fact_starts[:-1])
+        has_all: NDArray[np.bool_] = by_image == (1 << len(terms)) - 1
+        return has_all
+
     def _compare(self, *columns: Any) -> None:
         wanted = np.zeros(len(self._compared), bool)
         for column in columns:

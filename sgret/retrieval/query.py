@@ -8,10 +8,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from sgret.errors import InputError
 from sgret.index.catalog import Catalog
 from sgret.index.encoder import Floats
-from sgret.index.tables import stem
-from sgret.parsing.graph import SceneGraph, Tuple
+from sgret.index.tables import stem, word_key
+from sgret.parsing.graph import SceneGraph, Tuple, write_fields
 from sgret.parsing.lexicon.lemmas import lemma_tuples, phrase_lemma
 from sgret.parsing.meaning.facts import Fact, Kind
 from sgret.parsing.meaning.reading import Reading
@@ -36,6 +37,21 @@ class Query:
         """The places of the graph's facts, and of the words that are in none of them."""
         stated = [at for at, fact in enumerate(self.facts) if fact.kind >= Kind.OBJECT]
         return stated + self.further_words(stated, range(len(self.facts)))
+
+    @property
+    def word_keys(self) -> list[str]:
+        """The posting keys of its words."""
+        return [word_key(fact) for fact in self.facts if fact.kind == Kind.WORD]
+
+    def places(self, facts: Sequence[Tuple]) -> list[int]:
+        """Return where some of the shown facts are."""
+        known = {self.facts[at].shown(): at for at in reversed(self.shown)}
+        for lacking in (fields for fields in facts if tuple(fields) not in known):
+            raise InputError(
+                f"The query has no fact `{write_fields([lacking])}`, "
+                f"only `{write_fields(reversed(known))}`."
+            )
+        return [known[tuple(fields)] for fields in facts]
 
     def further_words(self, stated: Iterable[int], places: Iterable[int]) -> list[int]:
         """Return those `places` that are words, and in none of the `stated` facts."""

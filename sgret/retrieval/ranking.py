@@ -10,6 +10,7 @@ from sgret.index.postings import Ints
 from sgret.retrieval.candidates import candidates
 from sgret.retrieval.evidence import AGAINST, FOR, Evidence, Examiner
 from sgret.retrieval.fusion import score
+from sgret.retrieval.options import Options
 from sgret.retrieval.query import Query
 from sgret.retrieval.text_scores import Scores, bm25
 
@@ -39,42 +40,47 @@ class Ranking:
         return evidence, int(np.flatnonzero(images == image)[0])
 
 
-def rank(
-    query: Query, catalog: Catalog, hits: int, *, exhaustive: bool = False, strict: bool = False
-) -> Ranking:
-    """Score enough images to find the best `hits`.
+def rank(query: Query, catalog: Catalog, options: Options) -> Ranking:
+    """Score enough images to find the hits that `options` ask for.
 
     The prefilter widens while too few of its images are free of contradiction, since the nearest
-    texts to "dog chasing man" may all be of a man chasing a dog. If `strict`, it widens until it
-    has enough images with every fact, or has seen them all.
+    texts to "dog chasing man" may all be of a man chasing a dog. Where facts are required or
+    excluded, it widens until enough images pass, or it has seen all that could.
     """
-    ranking = Ranking(np.zeros(catalog.places), [])
+    ranking, hits = Ranking(np.zeros(catalog.places), []), options.end
+    required, excluded = query.places(options.require), query.places(options.exclude)
     if not query.facts or not catalog.size:
         return ranking
-    words = bm25(query, catalog)
+    words = bm25(query.word_keys, catalog)
     examiners = [Examiner(query, tables, words[places]) for tables, places in catalog.parts()]
-    seen = np.empty(0, np.int64)
+    seen, pool = np.empty(0, np.int64), None
     by_size = min(catalog.size // _IMAGES_PER_CANDIDATE, _MOST_CANDIDATES)
-    count = catalog.size if exhaustive else max(CANDIDATES, by_size, _CANDIDATES_PER_HIT * hits)
+    count = max(CANDIDATES, by_size, _CANDIDATES_PER_HIT * hits)
+    count = catalog.size if options.exhaustive else count
+    needed = query.shown if options.strict else required
     sound = found = 0
     while True:
-        images = np.setdiff1d(candidates(query, catalog, words, count), seen, assume_unique=True)
+        if needed and pool is None and count > _MOST_CANDIDATES and not options.exhaustive:
+            pool = np.concatenate([each.possible(needed) for each in examiners]) & catalog.present
+        last = count >= (catalog.size if pool is None else np.count_nonzero(pool))
+        images = candidates(query, catalog, words, catalog.size if last else count)
+        images = images if pool is None else images[pool[images]]
+        images = np.setdiff1d(images, seen, assume_unique=True)
         for number, some in _batches(images, catalog, len(query.facts)):
             evidence = examiners[number].examine(some - catalog.starts[number])
-            ranking.scores[some] = score(evidence) * (
-                evidence.relevant & (evidence.complete | (not strict))
-            )
+            passed = evidence.holds[:, required].all(1) & ~evidence.holds[:, excluded].any(1)
+            passed &= evidence.relevant & (evidence.complete | (not options.strict))
+            ranking.scores[some] = score(evidence) * passed
             ranking.evidence.append((some, evidence))
             sound += int(np.count_nonzero(~evidence.features[:, _CONTRADICTIONS].any(axis=1)))
             found += int(np.count_nonzero(ranking.scores[some]))
         seen = np.append(seen, images)
-        if strict:
-            enough = found >= hits
+        widest = count * _WIDENING * len(query.facts) > _WIDEST
+        if needed or excluded:
+            enough = found >= hits or (widest and not needed and found > 0)
         else:
-            enough = (
-                sound >= max(hits, len(seen) / 4) or count * _WIDENING * len(query.facts) > _WIDEST
-            )
-        if enough or count >= catalog.size:
+            enough = sound >= max(hits, len(seen) / 4) or widest
+        if enough or last:
             return ranking
         count *= _WIDENING
 

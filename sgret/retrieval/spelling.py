@@ -22,11 +22,18 @@ def correct(text: str, catalog: Catalog) -> str:
     if (request := _REQUEST.match(text)) and request[0].strip():
         text = text[request.end() :]
     words = r"(?<![\w'’-])[^\W\d_]+(?![\w'’-])"
-    return re.sub(words, lambda found: _mended(fold(found[0]), catalog) or found[0], text)
+
+    def mend(found: re.Match[str]) -> str:
+        return _mended(fold(found[0]), catalog, last=found.end() == len(text)) or found[0]
+
+    return re.sub(words, mend, text)
 
 
-def _mended(word: str, catalog: Catalog) -> str | None:
-    """Return the nearest indexed word, and of several the commonest; None to leave `word` be."""
+def _mended(word: str, catalog: Catalog, last: bool) -> str | None:
+    """Return the nearest indexed word, and of several the commonest; None to leave `word` be.
+
+    The `last` word may be one that is still being typed.
+    """
     if len(word) < _MIN_LETTERS or not (word.isascii() and word.isalpha()) or is_english(word):
         return None
     from rapidfuzz import process
@@ -51,6 +58,9 @@ def _mended(word: str, catalog: Catalog) -> str | None:
         )
         if term.isalpha() and frequency(term) > _COMMONER * own and _plausible(form, term, edits)
     ]
+    if last and not own:
+        begun = (term for term in catalog.terms if term.startswith(word) and term.isalpha())
+        options += [(1 + (len(t) > len(word) + 1), -n, t) for t in begun if (n := frequency(t))]
     return min(options)[2] if options else None
 
 

@@ -1,5 +1,6 @@
 """Scores from words and sentence vectors, which pass over an image's unrelated descriptions."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,8 +8,7 @@ from numpy.typing import NDArray
 
 from sgret.index.catalog import Catalog
 from sgret.index.postings import Ints
-from sgret.index.tables import Tables, spans, word_key
-from sgret.parsing.meaning.facts import Kind
+from sgret.index.tables import Tables, spans
 from sgret.retrieval.query import Query, rarity
 
 Scores = NDArray[np.float64]
@@ -19,9 +19,8 @@ _UNRELATED = 0.15
 _ATTENTION_WIDTH = 0.1
 
 
-def bm25(query: Query, catalog: Catalog) -> Scores:
+def bm25(keys: Iterable[str], catalog: Catalog) -> Scores:
     """Return every image's BM25 score, with no length penalty, as a share of the most possible."""
-    keys = dict.fromkeys(word_key(fact) for fact in query.facts if fact.kind == Kind.WORD)
     weights = {key: rarity(catalog, key) for key in keys}
     scores, most = np.zeros(catalog.places), sum(weights.values())
     for key, weight in weights.items():

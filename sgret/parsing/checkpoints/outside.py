@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from sgret.errors import ModelError
-from sgret.files import read_shaped
+from sgret.json_files import read_shaped
 from sgret.parsing.card import Card
 from sgret.parsing.checkpoints.pretrained import load_model, load_pretrained, load_tokenizer
 from sgret.parsing.checkpoints.spring import load_amrbart, load_spring

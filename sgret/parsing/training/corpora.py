@@ -5,23 +5,21 @@ import io
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from sgret.errors import InputError, SourceError
-from sgret.files import read_chunks, read_text
+from sgret.files import read_chunks, read_text, replacing
 from sgret.parsing.amr.tree import from_penman, to_penman
 from sgret.parsing.graph import SceneGraph, Tuple, read_fields, well_formed, write_fields
 from sgret.parsing.text import normalise
 from sgret.parsing.training.examples import Example, in_text_order
 from sgret.parsing.training.genome import region_examples
+from sgret.spreadsheets import SAMPLE_LINES, Row, find_header, heading, read_rows
 
-_TITLE_ROWS, _SAMPLE = 5, 10_000
 _COLUMNS = {
     **dict.fromkeys(("text", "caption", "description", "phrase", "sentence"), "text"),
-    **dict.fromkeys(("graph", "scene graph", "scene_graph"), "graph"),
+    **dict.fromkeys(("graph", "scenegraph"), "graph"),
     "amr": "amr",
 }
 
@@ -46,12 +44,10 @@ def read_examples(path: Path, *, training: bool = False) -> list[Example]:
 
 def write_examples(path: Path, examples: Iterable[Example]) -> None:
     """Write a table with the columns `text`, `graph` and `amr`, which `read_examples` reads."""
-    partial = path.with_name(f"{path.name}.partial")
-    with partial.open("w", encoding="utf-8", newline="") as file:
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file, delimiter="," if path.suffix == ".csv" else "\t")
         table.writerow(["text", "graph", "amr"])
         table.writerows((e.text, write_fields(e.facts), e.amr) for e in examples)
-    partial.replace(path)
 
 
 def _penman(path: Path, text: str) -> Iterator[Example]:
@@ -71,37 +67,37 @@ def _penman(path: Path, text: str) -> Iterator[Example]:
 
 
 def _table(path: Path, text: str) -> Iterator[Example]:
-    columns, rows = _columns(path, text)
-    try:
-        filled = (row for row in rows if "".join(row).strip())
-        for row in filled:
-            if "".join(row[len(columns) :]).strip():
+    columns, rows = _columns(path, io.StringIO(text, newline="").readlines())
+    for line, row in rows:
+        try:
+            if len(row) > len(columns):
                 raise InputError("The row has more cells than the header. Quote its cells.")
             cells = dict(zip(columns, row, strict=False))
             normal, amr = normalise(cells.get("text", "")), cells.get("amr", "").strip()
             facts = _facts(cells.get("graph", ""), normal)
             yield Example(normal, facts, to_penman(from_penman(amr)) if amr else None)
-    except (csv.Error, InputError) as error:
-        raise SourceError(f"{path}, line {rows.line_num}: {error}") from None
+        except InputError as error:
+            raise SourceError(f"{path}, line {line}: {error}") from None
 
 
-def _columns(path: Path, text: str) -> tuple[list[str | None], Any]:
-    """Return what each column holds, and a reader of the rows below any header.
+def _columns(path: Path, lines: list[str]) -> tuple[list[str | None], Iterator[Row]]:
+    """Return what each column holds, and the rows below any header.
 
     With no header, cells are split by tabs, and a second column with commas holds graphs.
     """
-    for delimiter in "\t,;":
-        rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
-        with suppress(csv.Error):
-            for header in islice((row for row in rows if "".join(row).strip()), _TITLE_ROWS + 1):
-                columns = [_COLUMNS.get(name.strip().lower()) for name in header]
-                if "text" in columns:
-                    return columns, rows
-                if len(header) > 1 and any(columns):
-                    raise SourceError(f"{path} has no column named `text` or `caption`.")
-    graphs = re.search(r"\t.*,", text[:_SAMPLE])
-    rows = csv.reader(io.StringIO(text, newline=""), delimiter="\t", quoting=csv.QUOTE_NONE)
-    return ["text", "graph" if graphs else None], rows
+    sample = lines[:SAMPLE_LINES]
+    if found := find_header(sample, lambda cells: "text" in _roles(cells)):
+        separator, header = found
+        rows = read_rows(lines, separator)
+        return _roles(header.cells), (row for row in rows if row.line > header.line)
+    if find_header(sample, lambda cells: len(cells) > 1 and any(_roles(cells))):
+        raise SourceError(f"{path} has no column named `text` or `caption`.")
+    graphs = re.search(r"\t.*,", "".join(sample))
+    return ["text", "graph" if graphs else None], read_rows(lines, "\t")
+
+
+def _roles(header: list[str]) -> list[str | None]:
+    return [_COLUMNS.get(heading(cell)) for cell in header]
 
 
 def _facts(notation: str, text: str) -> tuple[Tuple, ...]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from sgret.errors import SourceError
-from sgret.files import read_records, read_shaped, shaped
+from sgret.json_files import read_records, read_shaped, shaped
 from sgret.parsing.coverage import Wording
 from sgret.parsing.drawn_graphs import DrawnObject, DrawnRelation, drawn_graph
 from sgret.parsing.graph import SceneGraph, Tuple

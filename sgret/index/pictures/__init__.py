@@ -1,0 +1,1 @@
+"""Opening pictures, and getting descriptions from what is in them."""

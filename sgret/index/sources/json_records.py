@@ -1,0 +1,147 @@
+"""The JSON records of each source format, and the images that they describe."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from sgret.errors import SourceError
+from sgret.index.images import Description
+from sgret.index.sources.columns import Caption, Named, columns_of, describe, describe_all
+from sgret.index.sources.entries import Entries, Entry
+from sgret.json_files import records_in, shaped
+
+
+class _Line(Struct):
+    file_name: str | int
+    captions: list[Caption] | str | None
+
+    def entry(self, place: str) -> Entry:
+        name = str(self.file_name)
+        return Entry(place, name, describe_all(self.captions), (name,))
+
+
+class _Sentence(Struct):
+    raw: str | None
+
+
+class _KarpathyImage(Struct):
+    filename: str
+    sentences: list[_Sentence]
+    filepath: str = "."
+
+    def entry(self, place: str) -> Entry:
+        descriptions = [describe(sentence.raw) for sentence in self.sentences]
+        pictures = f"{self.filepath}/{self.filename}", self.filename
+        return Entry(place, self.filename, descriptions, pictures)
+
+
+class _CocoImage(Struct):
+    id: int | str
+    file_name: str
+
+
+class _CocoCaption(Struct):
+    image_id: int | str
+    caption: str | None
+
+
+class _Coco:
+    """Joins captions to the images' names, whichever come first in the file."""
+
+    def __init__(self) -> None:
+        self._names: dict[str, str] = {}
+        self._early: list[tuple[_CocoCaption, str]] = []
+
+    def image(self, image: _CocoImage, place: str) -> Entry:
+        if self._names.setdefault(str(image.id), image.file_name) != image.file_name:
+            raise SourceError(f"{place}: Two of `images` have the same `id`.")
+        return Entry(place, image.file_name, [], (image.file_name,))
+
+    def caption(self, caption: _CocoCaption, place: str) -> Iterator[Entry]:
+        if (name := self._names.get(str(caption.image_id))) is None:
+            self._early.append((caption, place))
+        else:
+            yield Entry(place, name, [describe(caption.caption)], (name,))
+
+    def finish(self) -> Iterator[Entry]:
+        for caption, place in self._early:
+            if str(caption.image_id) not in self._names:
+                lost = caption.image_id
+                raise SourceError(f"{place}: A caption is for image {lost}, not in `images`.")
+            yield from self.caption(caption, place)
+
+
+class Region(Struct):
+    """Visual Genome writes `width` and `height`, Schuster et al. `w` and `h`."""
+
+    phrase: str | None
+    x: float | None = None
+    y: float | None = None
+    width: float | None = None
+    height: float | None = None
+    w: float | None = None
+    h: float | None = None
+
+    def description(self) -> Description:
+        """Return the phrase, with the box if it is whole and has an area."""
+        width, height = self.width or self.w, self.height or self.h
+        if self.x is None or self.y is None or not width or not height:
+            return Description(self.phrase or "")
+        return Description(self.phrase or "", (self.x, self.y, width, height))
+
+
+class Regions(Struct):
+    """An image of Visual Genome or of Schuster et al., which is named by its id."""
+
+    id: int | str | None = None
+    image_id: int | str | None = None
+    url: str | None = None
+    regions: list[Region] = []
+    paragraph: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.id is None and self.image_id is None:
+            raise ValueError("Object missing required field `id`")
+
+    @property
+    def name(self) -> str:
+        return str(self.image_id if self.id is None else self.id)
+
+    def entry(self, place: str) -> Entry:
+        file = unquote(self.url.rpartition("/")[2]) if self.url else f"{self.name}.jpg"
+        descriptions = [region.description() for region in self.regions]
+        descriptions += [] if self.paragraph is None else [Description(self.paragraph)]
+        return Entry(place, self.name, descriptions, (file, f"VG_100K/{file}", f"VG_100K_2/{file}"))
+
+
+def json_entries(chunks: Iterable[str], origin: object, named: Named) -> Entries:
+    """Recognise each record by its fields, and yield its images."""
+    coco = _Coco()
+    for place, record in records_in(chunks, origin, {"images", "annotations"}):
+        if not isinstance(record, dict):
+            raise SourceError(f'{place}: expected {{"file_name": ..., "captions": [...]}}.')
+        keys = record.keys()
+        if keys & {"images", "annotations"} and not keys & {"file_name", "captions"}:
+            for image in shaped(record.get("images", []), list[dict[str, Any]], place):
+                if "sentences" in image:
+                    yield shaped(image, _KarpathyImage, place).entry(place)
+                else:
+                    yield coco.image(shaped(image, _CocoImage, place), place)
+            for caption in shaped(record.get("annotations", []), list[_CocoCaption], place):
+                yield from coco.caption(caption, place)
+        elif named == Named() and (shape := _shape(record)):
+            yield shaped(record, shape, place).entry(place)
+        else:
+            yield columns_of(list(record), named, place).entry(list(record.values()), place)
+    yield from coco.finish()
+
+
+def _shape(record: dict[str, Any]) -> type[_Line | Regions] | None:
+    keys = record.keys()
+    if keys >= {"file_name", "captions"} or keys == {"file_name"}:
+        return _Line
+    if "regions" in keys or keys >= {"url", "objects"} or keys >= {"image_id", "paragraph"}:
+        return Regions
+    return None

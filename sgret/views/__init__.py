@@ -1,0 +1,1 @@
+"""Graphs and results as drawings, pictures and documents."""
