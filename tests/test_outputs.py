@@ -31,7 +31,7 @@ def on_terminal(*arguments, **variables):
     with subprocess.Popen(command, stdout=theirs, env=os.environ | variables):
         os.close(theirs)
         shown = b""
-        with open(ours, "rb", buffering=0) as terminal, pytest.raises(OSError):
+        with os.fdopen(ours, "rb", buffering=0) as terminal, pytest.raises(OSError):
             while True:
                 shown += terminal.read(1 << 16)
     return shown.decode()

@@ -4,6 +4,7 @@ import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
+from http import HTTPStatus
 from pathlib import Path, PurePosixPath
 
 import httpx2
@@ -73,10 +74,10 @@ def _fetch_rest(address: str, partial: Path, progress: Progress) -> None:
     headers = {"Range": f"bytes={partial.stat().st_size}-", "Accept-Encoding": "identity"}
     options = {"headers": headers, "follow_redirects": True, "timeout": _SECONDS_OF_SILENCE}
     with httpx2.stream("GET", address, **options) as response:  # type: ignore[arg-type]
-        if response.status_code == httpx2.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
+        if response.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
             return  # It is all here, or else unpacking will fail.
         response.raise_for_status()
-        resumed = response.status_code == httpx2.codes.PARTIAL_CONTENT
+        resumed = response.status_code == HTTPStatus.PARTIAL_CONTENT
         with partial.open("ab" if resumed else "wb") as file:
             total = file.tell() + int(response.headers.get("Content-Length", 0))
             for chunk in response.iter_bytes():

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import asdict
@@ -18,6 +19,8 @@ from sgret.parsing.amr.tree import indent
 from sgret.parsing.graph import SceneGraph, unmarked
 from sgret.parsing.parser import Parse
 from sgret.spreadsheets import inert
+
+_OWN_IDS = 1_000_000_000  # Visual Genome's form needs a number for each image.
 
 
 def export_index(file: TextIO, index: StrPath = DEFAULT_INDEX, form: Export = "jsonl") -> None:
@@ -77,16 +80,16 @@ def _visual_genome(images: Iterable[ParsedImage], file: TextIO) -> None:
     file.write("[")
     for number, found in enumerate(images):
         name = found.image.name
-        image_id = (
-            int(name) if name.isdecimal() and len(name) < 19 and str(int(name)) == name else name
-        )
+        image_id = int(name) if re.fullmatch(r"[1-9][0-9]{0,8}", name) else _OWN_IDS + found.id
         regions = [
             {"region_id": next(ids), "image_id": image_id, "phrase": description.text}
             | dict(zip(("x", "y", "width", "height"), description.box or (), strict=False))
             | _drawn(parse.graph, ids)
             for description, parse in _described(found)
         ]
-        file.write(",\n" * bool(number) + json.dumps({"image_id": image_id, "regions": regions}))
+        named = {"file_name": name} if image_id > _OWN_IDS else {}
+        record = {"image_id": image_id, **named, "regions": regions}
+        file.write(",\n" * bool(number) + json.dumps(record))
     file.write("]\n")
 
 

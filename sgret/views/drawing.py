@@ -93,7 +93,7 @@ class _Canvas:
             SubElement(
                 self._lines, "path", d=f"M{end} {y}C{bend} {y} {bend} {level} {tip} {level}{arrow}"
             )
-        group.set("class", node.kind + " lit" * (node.fact in self._lit))
+        group.set("class", node.kind + " lit" * (node.fact in self._lit and not node.repeated))
         box = {"x": x, "y": y - _HEIGHT // 2, "width": end - x, "height": _HEIGHT}
         box["rx"] = 5 if node.kind == "object" else _HEIGHT // 2
         paint = {"fill": _COLOURS[node.kind], "stroke": "#8a8f98"}

@@ -100,6 +100,7 @@ class Regions(Struct):
     url: str | None = None
     regions: list[Region] = []
     paragraph: str | None = None
+    file_name: str | None = None  # From `sgret export`.
 
     def __post_init__(self) -> None:
         if self.id is None and self.image_id is None:
@@ -107,10 +108,11 @@ class Regions(Struct):
 
     @property
     def name(self) -> str:
-        return str(self.image_id if self.id is None else self.id)
+        return self.file_name or str(self.image_id if self.id is None else self.id)
 
     def entry(self, place: str) -> Entry:
         file = unquote(self.url.rpartition("/")[2]) if self.url else f"{self.name}.jpg"
+        file = self.file_name or file
         descriptions = [region.description() for region in self.regions]
         descriptions += [] if self.paragraph is None else [Description(self.paragraph)]
         return Entry(place, self.name, descriptions, (file, f"VG_100K/{file}", f"VG_100K_2/{file}"))
