@@ -14,7 +14,17 @@ Scorer = Literal["default", "paper", "keyword"]
 Split = Literal["dev", "test"]
 Dataset = Literal["schuster", "coco", "flickr30k", "visual-genome", "demo"]
 Protocol = Literal["paper", "held-out", "paragraphs"]
-Suite = Literal["retrieval", "swaps", "parsing", "captions", "speed", "scale", "prefilter"]
+Suite = Literal[
+    "retrieval",
+    "swaps",
+    "parsing",
+    "captions",
+    "speed",
+    "scale",
+    "prefilter",
+    "pictures",
+    "serving",
+]
 Export = Literal["jsonl", "factual", "visual-genome", "penman"]
 Download = Literal["coco", "visual-genome"]
 

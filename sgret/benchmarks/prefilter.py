@@ -24,10 +24,8 @@ def prefilter_check(split: Split, encoder: Path | None, progress: Progress) -> d
 
     The queries are SugarCrepe++'s paraphrases, which describe these images in other words.
     """
-    paraphrases = list(dict.fromkeys(pair.query for pair in sugarcrepe(split)))
-    texts = paraphrases[:: 1 + len(paraphrases) // _QUERIES]
-    folder = cache_folder() / "coco-index"
-    built = build_index(data_file(COCO), folder, encoder=encoder, progress=progress)
+    texts = paraphrases(split, _QUERIES)
+    folder, images = coco_index(encoder, progress)
     scorers: tuple[Scorer, ...] = ("default", "paper")
     seconds: dict[str, list[float]] = {scorer: [] for scorer in scorers}
     agreement: dict[str, list[float]] = {scorer: [] for scorer in scorers}
@@ -47,8 +45,21 @@ def prefilter_check(split: Split, encoder: Path | None, progress: Progress) -> d
         }
         for scorer in scorers
     }
-    sizes = {"images": built.total_images, "queries": len(texts)}
+    sizes = {"images": images, "queries": len(texts)}
     return {"suite": "prefilter", "dataset": "coco", "split": split, **sizes, "results": results}
+
+
+def coco_index(encoder: Path | None, progress: Progress) -> tuple[Path, int]:
+    """Return the folder and the size of an index of COCO, which stays in the cache."""
+    folder = cache_folder() / "coco-index"
+    built = build_index(data_file(COCO), folder, caption=False, encoder=encoder, progress=progress)
+    return folder, built.total_images
+
+
+def paraphrases(split: Split, most: int) -> list[str]:
+    """Return an even sample of SugarCrepe++'s distinct queries."""
+    texts = list(dict.fromkeys(pair.query for pair in sugarcrepe(split)))
+    return texts[:: 1 + len(texts) // most]
 
 
 def share_found(searcher: Searcher, text: str, hits: list[Hit], scorer: Scorer) -> list[float]:

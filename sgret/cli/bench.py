@@ -42,6 +42,9 @@ def bench(
         int | None,
         typer.Option("--images", min=100, help=f"For --suite scale; {_IMAGES:,} by default."),
     ] = None,
+    caption_model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For --suite pictures.")
+    ] = None,
     trec: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write TREC run and qrels files here.")
     ] = None,
@@ -57,9 +60,11 @@ def bench(
         datasets,
         exports,
         parsers,
+        pictures,
         prefilter,
         retrieval,
         scale,
+        serving,
         speed,
         swaps,
     )
@@ -67,13 +72,15 @@ def bench(
     from sgret.index.encoder import Encoder
     from sgret.parsing.parser import Parser
 
-    if suite != "retrieval" and (dataset or protocol or exhaustive or trec or curve):
-        raise InputError(
-            "--dataset, --protocol, --exhaustive, --trec and --curve are for --suite retrieval."
-        )
+    if suite != "retrieval" and (dataset or protocol or exhaustive):
+        raise InputError("--dataset, --protocol and --exhaustive are for --suite retrieval.")
+    if suite not in ("retrieval", "pictures") and (trec or curve):
+        raise InputError("--trec and --curve are for --suite retrieval and --suite pictures.")
+    if caption_model and suite != "pictures":
+        raise InputError("--caption-model is for --suite pictures.")
     if size and suite != "scale":
         raise InputError("--images is for --suite scale.")
-    if suite in ("prefilter", "scale") and (no_amr or folders):
+    if suite in ("prefilter", "scale", "serving") and (no_amr or folders):
         raise InputError(f"--suite {suite} uses a real index, with the shipped parser and AMRs.")
     if graphs and suite != "parsing":
         raise InputError("--graphs is for --suite parsing.")
@@ -95,6 +102,11 @@ def bench(
             with open_cache(parser, Encoder(encoder), progress) as memo:
                 comparison = retrieval.compare(task, memo, exhaustive=exhaustive)
             report = comparison.report()
+        elif suite == "pictures":
+            with open_cache(parser, Encoder(encoder), progress) as memo:
+                comparison, report = pictures.picture_search(split, caption_model, encoder, memo)
+        elif suite == "serving":
+            report = serving.serving_test(split, encoder, progress)
         elif suite == "swaps":
             with open_cache(parser, Encoder(encoder), progress) as memo:
                 report = swaps.swap_test(split, memo)

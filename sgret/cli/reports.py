@@ -16,11 +16,13 @@ _NAMES = {
     "flickr30k": "Flickr30k",
     "visual-genome": "Visual Genome",
     "demo": "the bundled demo",
+    "photos": "COCO photographs",
 }
 _PROTOCOLS = {
     "paper": "region descriptions as queries against the images' human graphs",
     "held-out": "descriptions held out as queries against the remaining ones",
     "paragraphs": "descriptions held out as queries against the rest, joined into one paragraph",
+    "captioned": "people's captions as queries against a model's",
 }
 
 _SCALE_ROWS = [
@@ -28,7 +30,7 @@ _SCALE_ROWS = [
     ("peer_per_second", "  Flan-T5-base, parsing alone", ",.1f"),
     ("build_mb", "Its peak, MB", ",.0f"),
     ("index_mb", "The index, MB", ",.0f"),
-    ("update_ms", "Replacing ten images, whole process, ms", ",.0f"),
+    ("update_ms", "Adding ten images, whole process, ms", ",.0f"),
     ("warm_ms", "Warm query, ms", ".1f"),
     ("paper_warm_ms", "  with --scorer paper", ".1f"),
     ("flat_warm_ms", "  MiniLM and flat FAISS on {peer_images:,}", ".1f"),
@@ -81,6 +83,12 @@ def _retrieval(report: Report) -> None:
         f"Text baselines are {'tuned on dev' if tuned else 'untuned: there is no dev split'}."
     )
     _skipped(report)
+
+
+def _pictures(report: Report) -> None:
+    _retrieval(report)
+    seconds, model = report["seconds_a_picture"], safe(report["model"])
+    typer.echo(f"Indexing took {seconds:.2f} s a picture, with {model} on the {report['device']}.")
 
 
 def _swaps(report: Report) -> None:
@@ -161,6 +169,16 @@ def _figures(title: str, columns: dict[str, tuple[str, str]]) -> Callable[[Repor
 
 PRINTERS = {
     "retrieval": _retrieval,
+    "pictures": _pictures,
+    "serving": _figures(
+        "Searches of {images:,} COCO images by number of clients, which share the {cores} cores.",
+        {
+            "per_second": ("A second", ".1f"),
+            "median_ms": ("Median, ms", ".0f"),
+            "p95_ms": ("95th percentile, ms", ".0f"),
+            "errors": ("Errors", "d"),
+        },
+    ),
     "swaps": _swaps,
     "parsing": _parsing,
     "captions": _captions,
