@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -17,7 +17,11 @@ def cores() -> int:
 
 
 def in_order(
-    submit: Callable[..., Any], job: Callable[[T], R], items: Iterable[T], ahead: int
+    submit: Callable[..., Any],
+    job: Callable[[T], R],
+    items: Iterable[T],
+    ahead: int,
+    result: Callable[[Any], R] = Future.result,
 ) -> Iterator[R]:
     """Yield `job` of each item, with at most `ahead` submitted and not yet taken."""
     futures: deque[Any] = deque()
@@ -25,9 +29,9 @@ def in_order(
         for item in items:
             futures.append(submit(job, item))
             if len(futures) >= ahead:
-                yield futures.popleft().result()
+                yield result(futures.popleft())
         while futures:
-            yield futures.popleft().result()
+            yield result(futures.popleft())
     finally:
         for future in futures:
             future.cancel()

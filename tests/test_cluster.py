@@ -75,6 +75,23 @@ def test_losing_the_scheduler_keeps_the_work(cluster, tmp_path, monkeypatch):
     assert left["Parsing"] < 425 - 64
 
 
+def test_losing_every_worker_ends_the_build(cluster, tmp_path, monkeypatch):
+    address, (_, *hands) = cluster
+    for name, value in {
+        "_STEP": 16,
+        "_SECONDS_FOR_A_WORKER": 1,
+        "_SECONDS_BETWEEN_LOOKS": 1,
+    }.items():
+        monkeypatch.setattr(workers, name, value)
+
+    def kill(stage, done, total):
+        for hand in hands if stage == "Parsing" and done else ():
+            hand.kill()
+
+    with pytest.raises(ClusterError, match="No worker joined"):
+        build_index(index=tmp_path / "index", cluster=address, progress=kill)
+
+
 def test_an_address_with_no_scheduler_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(workers, "_SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as unused:

@@ -2,14 +2,17 @@
 
 from statistics import fmean
 
+import faiss
+import numpy as np
 import pytest
 import torch
 from test_living import CAPTIONS, QUERIES
 
 from sgret import Parser, Searcher, build_index
 from sgret.errors import ModelError
-from sgret.gpu import devices
+from sgret.gpu import devices, vectors
 from sgret.gpu.batching import Shrinking
+from sgret.index import neighbours
 from sgret.parsing.card import SHIPPED
 from sgret.parsing.graph import f_score
 from sgret.parsing.model import Model
@@ -72,3 +75,31 @@ def test_without_a_gpu_the_cpu_is_used_and_cuda_is_refused(sgret, write_source):
 
     assert "finds no CUDA GPU" in sgret("index", source, "--device", "cuda").stderr
     assert "Device: cpu." in sgret("index", source).stdout
+
+
+@pytest.mark.parametrize("real", [False, True], ids=["stand-in", "GPU"])
+def test_faiss_trains_and_searches_on_a_gpu_as_on_the_cpu(monkeypatch, real):
+    if real and not faiss.get_num_gpus():
+        pytest.skip("needs faiss-gpu and a GPU")
+    made, flat_index = [], vectors.flat_index
+
+    def stand_in(dimensions, blocks):
+        index = faiss.IndexFlatIP(dimensions)
+        for block in blocks:
+            index.add(block)
+        return index
+
+    def record(dimensions, blocks=()):
+        made.append((flat_index if real else stand_in)(dimensions, blocks))
+        return made[-1]
+
+    monkeypatch.setattr(vectors, "flat_index", record)
+    monkeypatch.setattr(neighbours, "FLAT_UP_TO", 10)
+    monkeypatch.setattr(neighbours, "GPU_AFTER", 1)
+    rows = np.random.default_rng(0).normal(size=(200, 384)).astype(np.float16) / 20
+    search = neighbours.Neighbours(neighbours.index_of([rows], gpu=True), np.arange(200) % 3 > 0)
+
+    on_cpu, on_gpu = (search.nearest(rows[1].astype(np.float32), 20) for _ in range(2))
+
+    assert [index.ntotal for index in made] == [42, 133]  # The lists' centres, and the rows.
+    assert set(on_gpu[1]) == set(on_cpu[1]) and on_gpu[0] == pytest.approx(on_cpu[0], abs=2e-3)

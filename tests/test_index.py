@@ -1,3 +1,4 @@
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -132,9 +133,7 @@ def test_a_bad_source_creates_nothing(tmp_path, folder):
     assert not folder.exists()
 
 
-@pytest.mark.parametrize(
-    "victim", ["segments._tabulated", "segments.Memo.finish", "tables.os.fsync"]
-)
+@pytest.mark.parametrize("victim", ["segments._write", "segments.Memo.finish", "tables.os.fsync"])
 def test_a_killed_build_leaves_the_previous_index_whole(searcher_of, write_source, folder, victim):
     before = searcher_of(PETS).search("cat")
     source = write_source({"a.jpg": ["a red bus"]})
@@ -240,3 +239,49 @@ def test_a_stored_index_of_each_format_opens_whole(folder, version):
         assert (hit.image, hit.score) == ("a.jpg", pytest.approx(6 / 7))
         (hit,) = searcher.search("red car", strict=True)
         assert (hit.image, hit.matches[0].box) == ("b.jpg", (1, 2, 30, 40))
+
+
+def test_a_reader_without_write_access_follows_the_owners_updates(
+    write_source, folder, monkeypatch
+):
+    build_index(write_source(PETS), folder)
+    monkeypatch.setattr(store.os, "access", lambda *_: False)
+    with Searcher.open(folder) as searcher:
+        before = names(searcher.search("cat", strict=True))
+        build_index(write_source({"c.jpg": ["a cat"]}), folder, prune=True)
+
+        assert (before, names(searcher.search("cat"))) == (["a.jpg"], ["c.jpg"])
+
+
+def test_a_folder_whose_name_is_not_utf8_holds_an_index(demo_index, tmp_path):
+    with Searcher.open(shutil.copytree(demo_index, tmp_path / "caf\udce9")) as searcher:
+        assert names(searcher.search("man riding horse", 1)) == ["000000441442.jpg"]
+
+
+def test_a_query_leaves_no_telemetry_to_send(sgret, demo_index, tmp_path):
+    (home := tmp_path / "home").mkdir()
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(("ORT_", "XDG_", "CI"))}
+
+    sgret("query", "cat", "--index", demo_index, env=kept | {"HOME": str(home)}, check=True)
+
+    assert list(home.iterdir()) == []
+
+
+def test_a_parser_from_before_a_fork_refuses_rather_than_hangs(parser, monkeypatch):
+    monkeypatch.setattr(os, "getpid", lambda: -1)
+
+    with pytest.raises(ModelError, match="forked"):
+        parser.parse("a cat")
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_earlier_format_is_upgraded_whole_by_the_next_build(write_source, folder, version):
+    shutil.unpack_archive(Path(__file__).with_name(f"index-format-{version}.zip"), folder)
+    with Searcher.open(folder) as searcher:
+        before = [found.image for found in searcher.images(99)]
+
+        build_index(write_source({"z.jpg": ["a yak"]}), folder)
+
+        assert [found.image for found in searcher.images(99)][:-1] == before
+    info = index_info(folder, check=True)
+    assert (info.format, info.problems) == (store.FORMAT, ())

@@ -195,6 +195,28 @@ def test_a_stopped_build_keeps_its_finished_segments(small_segments, write_sourc
     assert min(encoded) >= 90
 
 
+def test_a_stopped_build_keeps_its_finished_blocks(
+    small_segments, write_source, tmp_path, monkeypatch
+):
+    def stop(stage, done, total):
+        if stage == "Encoding" and done > 50:
+            raise KeyboardInterrupt
+
+    source, folder, made = write_source(album(40)), tmp_path / "index", []
+    monkeypatch.setattr(segments, "BLOCK", 10)
+    block = segments.Tabulator.block
+    monkeypatch.setattr(segments.Tabulator, "block", lambda *a: made.append(1) or block(*a))
+    with pytest.raises(KeyboardInterrupt):
+        build_index(source, folder, progress=stop)
+    next(folder.glob("*.blocks/1.npz")).write_bytes(b"PK\3\4cut")
+    build_index(source, folder)
+    resumed = len(made)
+    build_index(source, tmp_path / "fresh")
+
+    assert resumed == len(made) - resumed + 1
+    assert answers(folder) == answers(tmp_path / "fresh") and not list(folder.glob("*.blocks"))
+
+
 def test_on_a_full_disk_nothing_is_lost(sgret, write_source, tmp_path):
     sgret("index", write_source(album(3)))
     before = answers(tmp_path / "sgret-index")

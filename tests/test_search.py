@@ -275,3 +275,55 @@ def test_the_top_scores_are_those_of_a_full_sort(seed, size, count, levels):
     ordered = sorted(np.flatnonzero(scores > 0), key=lambda place: -scores[place])
 
     assert candidates.top(scores, count).tolist() == ordered[:count]
+
+
+@pytest.mark.parametrize(
+    ("query", "right", "wrong"),
+    [
+        ("person riding scooter", "a girl on a scooter", "a girl next to a scooter"),
+        ("man holding flag", "a man waving a flag", "a man looking at a flag"),
+        ("truck on road", "a truck driving down a road", "a truck near a road"),
+        ("ducks on lake", "ducks in a lake", "ducks above a lake"),
+        ("cat on box", "a cat sitting on a box", "a cat in a box"),
+        ("men sitting at fire", "men sitting around a fire", "men running from a fire"),
+        ("toilet", "a white toilet", "a pot and a stool in a bathroom"),
+        ("person", "a tall woman", "personal items"),
+    ],
+)
+def test_strict_search_takes_what_implies_a_fact_and_no_more(searcher_of, query, right, wrong):
+    hits = searcher_of({"right": [right], "wrong": [wrong]}).search(query, strict=True)
+
+    assert names(hits) == ["right"]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "un hombre montando a caballo",
+        "Mann reitet Pferd",
+        "un chat sur la table",
+        "een hond op de bank",
+        "мужчина на лошади",
+        "骑马的男人",
+    ],
+)
+def test_another_language_gets_a_note_and_no_hits(demo, query):
+    (answer,) = demo.answers([query], Options())
+
+    assert answer.hits == [] and "only English" in answer.note
+
+
+@pytest.mark.parametrize("query", ["mna ridign hrose", "pikachu on a horse", "man riding hors"])
+def test_typos_names_and_an_unfinished_word_are_still_english(demo, query):
+    (answer,) = demo.answers([query], Options())
+
+    assert "horse" in answer.hits[0].matches[0].description or "horse" in answer.corrected
+    assert (answer.note is not None) == ("pikachu" in query)
+
+
+@settings(max_examples=25)
+@given(QUERIES.filter(lambda query: "or" not in query.split()))
+def test_listing_every_match_skips_none(demo, query):
+    assert demo.search(query, 1000, strict=True) == demo.search(
+        query, 1000, strict=True, exhaustive=True
+    )

@@ -53,7 +53,7 @@ class Collection:
             described = (self._images[name].descriptions for name in self.names)
             parts = [parts_of(ds, (self._split(d.text) for d in ds), parses) for ds in described]
             tabulator = Tabulator(self._memo.encode)
-        return Catalog([tabulator.add(dict(enumerate(parts))).finish()])
+        return Catalog([tabulator.add(tabulator.block(dict(enumerate(parts)))).finish()])
 
     def features(self, query: Query, images: Ints) -> Scores:
         """Return the default ranker's features of each image."""

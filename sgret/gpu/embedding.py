@@ -1,6 +1,7 @@
 """The text encoder's original weights, of which the one on a CPU is an int8 copy."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -8,15 +9,15 @@ import transformers
 
 from sgret.errors import ModelError
 from sgret.gpu.batching import Shrinking
+from sgret.gpu.hub import cache_first
 
 REPOSITORY = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def embedder(device: str) -> Shrinking[list[int], Any]:
     """Return a function from rows of token ids to their unit vectors."""
-    transformers.logging.disable_progress_bar()
     try:
-        model = transformers.AutoModel.from_pretrained(REPOSITORY)
+        model = cache_first(REPOSITORY, partial(transformers.AutoModel.from_pretrained, REPOSITORY))
     except OSError as error:
         raise ModelError(
             f"Cannot fetch {REPOSITORY}, the text encoder for a GPU. Connect to the network "

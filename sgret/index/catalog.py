@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sgret.index.encoder import Floats
-from sgret.index.neighbours import nearest
+from sgret.index.neighbours import Neighbours
 from sgret.index.postings import Ints
 from sgret.index.tables import Tables
 
@@ -45,8 +45,8 @@ class Catalog:
     def nearest(self, vector: Floats, count: int) -> tuple[Floats, Ints]:
         """Return the cosines of the nearest `count` sentences, best first, and their images."""
         cosines, images = [np.empty(0, np.float32)], [np.empty(0, np.int64)]
-        for (tables, places), allowed in zip(self.parts(), self._allowed, strict=True):
-            found, rows = nearest(tables.sentence_vectors, vector, count, allowed)
+        for (tables, places), each in zip(self.parts(), self._neighbours, strict=True):
+            found, rows = each.nearest(vector, count)
             cosines.append(found)
             images.append(tables.sentence_starts.searchsorted(rows, "right") - 1 + places.start)
         order = np.argsort(-np.concatenate(cosines), kind="stable")[:count]
@@ -73,16 +73,12 @@ class Catalog:
         return _joined([tables.tuple_counts for tables in self.segments])
 
     @cached_property
-    def _allowed(self) -> list[NDArray[np.uint8] | None]:
-        """A bit for each sentence of each segment; None where all are present."""
-        return [
-            None
-            if self.present[places].all()
-            else np.packbits(
-                self.present[places].repeat(np.diff(tables.sentence_starts)), bitorder="little"
-            )
-            for tables, places in self.parts()
-        ]
+    def _neighbours(self) -> list[Neighbours]:
+        def sentences(tables: Tables, present: NDArray[np.bool_]) -> NDArray[np.bool_] | None:
+            return None if present.all() else present.repeat(np.diff(tables.sentence_starts))
+
+        parts = self.parts()
+        return [Neighbours(t.sentence_vectors, sentences(t, self.present[at])) for t, at in parts]
 
     def _gather(self, postings: str, key: str) -> Posted:
         found = [getattr(tables, postings).get(key) for tables in self.segments]

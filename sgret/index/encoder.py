@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 import threading
 from collections.abc import Sequence
 from functools import cached_property
@@ -20,6 +21,7 @@ REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 DIMENSIONS = 384
 FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 _MAX_TOKENS, _STEP = 512, 32
+_SECONDS_TO_ANSWER = 15
 
 Floats = NDArray[np.float32]
 
@@ -32,6 +34,7 @@ class Encoder:
     """
 
     def __init__(self, folder: Path | None = None, device: str | None = None) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # It reports to Microsoft otherwise.
         import onnxruntime
 
         model, tokenizer = (folder / name if folder else _fetch(name) for name in FILES)
@@ -91,6 +94,9 @@ def _fetch(name: str) -> Path:
         return Path(cached)
     logging.getLogger(__name__).info("Fetching %s of the text encoder, %s.", name, REPOSITORY)
     try:
+        # The download alone would try again for minutes where there is no network.
+        address = huggingface_hub.hf_hub_url(REPOSITORY, name, revision=REVISION)
+        huggingface_hub.get_hf_file_metadata(address, timeout=_SECONDS_TO_ANSWER)
         return Path(huggingface_hub.hf_hub_download(REPOSITORY, name, revision=REVISION))
     except Exception as error:  # The hub's errors and its HTTP client's share no base class.
         raise ModelError(

@@ -7,6 +7,8 @@ from sgret.index.encoder import FILES, REVISION, Encoder
 from sgret.options import Device, StrPath
 from sgret.parsing.parser import Parser
 
+MODEL_SETTINGS = ("parser", "parser_folder", "encoder", "encoder_folder")
+
 
 def load_parser(
     index: Path, saved: dict[str, str], folder: StrPath | None, device: Device = "cpu"

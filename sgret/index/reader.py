@@ -20,8 +20,8 @@ class IndexReader:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
-        self._db = store.connect_reader(folder)
         self._file = store.identity(self.folder)
+        self._db = store.connect_reader(folder)
         self._lock = threading.RLock()
         self.settings: dict[str, str] = {}
         self._catalog = self.catalog()
@@ -42,6 +42,7 @@ class IndexReader:
     def database(self, catalog: Catalog) -> Iterator[sqlite3.Connection]:
         """Hold the database still. Raise `IndexChanged` if `catalog` is no longer its own."""
         with self._lock, store.storage_errors(self.folder):
+            self._follow()
             self._db.execute("BEGIN")
             try:
                 current = store.settings(self._db)["tables"] == self.settings["tables"]
@@ -57,7 +58,7 @@ class IndexReader:
             self._db.close()
 
     def _follow(self) -> None:
-        """Move to an index that was built anew in the folder, once it is finished."""
+        """Connect again if need be, as to an index that was built anew, once it is finished."""
         if (file := store.identity(self.folder)) != self._file:
             self._db.cursor()  # Raises if this reader was closed.
             with suppress(StorageError):

@@ -15,6 +15,7 @@ from sgret.errors import StorageError
 from sgret.index import store
 from sgret.index.catalog import Catalog
 from sgret.index.changes import SENTENCES, Changes
+from sgret.index.checkpoint import Checkpoint
 from sgret.index.memo import Memo
 from sgret.index.postings import Ints
 from sgret.index.tables import damaged_files
@@ -67,7 +68,7 @@ def update(
             digest.update(ascii((image_id, record.image.descriptions, record.sentences)).encode())
         names.append(f"tables-{digest.hexdigest()[:32]}")
         if not (folder / names[-1]).is_dir():
-            _tabulated(segment, changes, memo, done, total).finish().save(folder / names[-1])
+            _write(folder / names[-1], segment, changes, memo, done, total)
         done += int(segment[:, 1].sum())
     memo.progress("Encoding", total, total)
     store.stage_state(db, folder, names, np.flatnonzero(~np.concatenate(masks)))
@@ -98,14 +99,18 @@ def _pieces(sizes: Ints, most: int) -> list[Ints]:
     return np.split(sizes, np.flatnonzero(np.diff(groups)) + 1)
 
 
-def _tabulated(segment: Ints, changes: Changes, memo: Memo, done: int, total: int) -> Tabulator:
-    tabulator = Tabulator(lambda texts: memo.encode(texts, silent))
-    for block in _pieces(segment, BLOCK):
+def _write(path: Path, segment: Ints, changes: Changes, memo: Memo, done: int, total: int) -> None:
+    tabulator, checkpoint = Tabulator(lambda texts: memo.encode(texts, silent)), Checkpoint(path)
+    for number, piece in enumerate(_pieces(segment, BLOCK)):
         memo.progress("Encoding", done, total)
-        records = dict(changes.read(block[:, 0]))
-        parses = memo.stored(text for record in records.values() for text in record.texts())
-        tabulator.add(
-            {i: parts_of(r.image.descriptions, r.sentences, parses) for i, r in records.items()}
-        )
-        done += int(block[:, 1].sum())
-    return tabulator
+        if not (block := checkpoint.load(number)):
+            records = dict(changes.read(piece[:, 0]))
+            parses = memo.stored(text for record in records.values() for text in record.texts())
+            block = tabulator.block(
+                {i: parts_of(r.image.descriptions, r.sentences, parses) for i, r in records.items()}
+            )
+            checkpoint.save(number, block)
+        tabulator.add(block)
+        done += int(piece[:, 1].sum())
+    tabulator.finish(gpu=memo.parser.device is not None).save(path)
+    checkpoint.discard()

@@ -1,13 +1,15 @@
 """The index folder: a SQLite database, and the segments of search tables that it names."""
 
+import errno
 import json
 import os
 import re
 import shutil
 import sqlite3
+import sys
 import uuid
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -22,8 +24,9 @@ from sgret.index.tables import Tables, flush
 FORMAT = 3
 _APPLICATION_ID = int.from_bytes(b"sgrt")
 _DATABASE = "index.sqlite"
+_FILES_A_SEGMENT = 16
 _LOCK = "writer.lock"
-_DERIVED = re.compile(r"(tables|removed)-[0-9a-f]{32}(\.npy|\.partial)?")
+_DERIVED = re.compile(r"(tables|removed)-[0-9a-f]{32}(\.npy|\.partial|\.blocks)?")
 _FROM_FORMAT_3 = f"CREATE INDEX images_by_path ON images (path); {album.SCHEMA}"
 _SCHEMA = f"""
 BEGIN;
@@ -79,9 +82,7 @@ def connect_reader(folder: Path) -> sqlite3.Connection:
     path = folder / _DATABASE
     with storage_errors(folder):
         if path.is_file():
-            # Without write access SQLite cannot make the log that it would otherwise read through.
-            frozen = not os.access(folder, os.W_OK) and not Path(f"{path}-wal").exists()
-            uri = f"{path.resolve().as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
+            uri = f"{path.resolve().as_uri()}?{'immutable=1' if _frozen(folder) else 'mode=rw'}"
             db = sqlite3.connect(uri, uri=True, check_same_thread=False, isolation_level=None)
             if _format(db, folder) and "tables" in settings(db):
                 db.execute("PRAGMA query_only = ON")
@@ -90,12 +91,13 @@ def connect_reader(folder: Path) -> sqlite3.Connection:
     raise StorageError(f"There is no finished index in {folder}. Build one with `sgret index`.")
 
 
-def identity(folder: Path) -> int | None:
-    """Return a number that changes when the database is replaced by another file."""
+def identity(folder: Path) -> tuple[int, int] | None:
+    """Return a value that changes whenever a reader's connection would miss a change."""
     try:
-        return (folder / _DATABASE).stat().st_ino
+        state = (folder / _DATABASE).stat()
     except OSError:
         return None
+    return state.st_ino, state.st_mtime_ns if _frozen(folder) else 0
 
 
 @contextmanager
@@ -128,6 +130,9 @@ def writer(folder: Path) -> Iterator[sqlite3.Connection]:
                     db.rollback()
                 # Not after a failure: the next build can use the segments that this one finished.
                 _remove_unused(folder, settings(db).get("tables", "").split())
+                # An open reader would keep the log, and a copy of the database would lack it.
+                db.execute("PRAGMA busy_timeout = 1000")
+                db.execute("PRAGMA main.wal_checkpoint(TRUNCATE)")
 
 
 def stage_state(db: sqlite3.Connection, folder: Path, segments: list[str], removed: Ints) -> None:
@@ -149,14 +154,34 @@ def segment_names(saved: dict[str, str]) -> list[str]:
 def load_catalog(folder: Path, saved: dict[str, str]) -> Catalog:
     """Map the tables that the settings name."""
     masks = (name for name in saved["tables"].split() if name.startswith("removed-"))
+    _allow_open_files(len(segment_names(saved)))
     try:
         segments = [Tables.load(folder / name) for name in segment_names(saved)]
         return Catalog(segments, *(np.load(folder / name) for name in masks))
     except (OSError, ValueError, RuntimeError, EOFError, IndexError) as error:
+        if getattr(error, "errno", None) in (errno.EMFILE, errno.ENOMEM, errno.EACCES):
+            raise
         raise StorageError(
             f"The search tables in {folder} are missing or damaged. "
             f"Rebuild them with `sgret index --index {folder}`."
         ) from error
+
+
+def _allow_open_files(segments: int) -> None:
+    """Each mapped array keeps its file open, and a reader can hold two states at once."""
+    if sys.platform != "win32":
+        import resource
+
+        wanted = 2 * _FILES_A_SEGMENT * segments + 200
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < wanted:
+            with suppress(ValueError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def _frozen(folder: Path) -> bool:
+    """Without write access SQLite cannot make the log that it would otherwise read through."""
+    return not os.access(folder, os.W_OK) and not (folder / f"{_DATABASE}-wal").exists()
 
 
 def _is_vacant(folder: Path) -> bool:

@@ -110,10 +110,9 @@ class Tables:
         tables = {name: array(name) for name in _ARRAYS}
         for name in _POSTINGS:
             tables[name] = Postings(*(array(f"{name}_{part.name}") for part in fields(Postings)))
-        mapped = faiss.IO_FLAG_MMAP_IFC | faiss.IO_FLAG_READ_ONLY
         return cls(
             terms=json.loads((folder / "terms.json").read_bytes()),
-            sentence_vectors=faiss.read_index(str(folder / "sentences.faiss"), mapped),
+            sentence_vectors=_read_vectors(folder / "sentences.faiss"),
             **tables,
         )
 
@@ -124,6 +123,14 @@ _ARRAYS = [
     for field in fields(Tables)
     if field.name not in (*_POSTINGS, "terms", "sentence_vectors")
 ]
+
+
+def _read_vectors(path: Path) -> Any:
+    try:
+        return faiss.read_index(str(path), faiss.IO_FLAG_MMAP_IFC | faiss.IO_FLAG_READ_ONLY)
+    except (TypeError, RuntimeError):  # FAISS cannot open every path that Python can.
+        with path.open("rb") as file:
+            return faiss.read_index(faiss.PyCallbackIOReader(file.read))
 
 
 def flush(file: BinaryIO) -> None:

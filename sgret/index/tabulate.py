@@ -1,5 +1,6 @@
 """From parsed images to search tables."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -54,19 +55,20 @@ class Tabulator:
         self._images = self._sentences = 0
         self._blocks: defaultdict[str, list[Any]] = defaultdict(list)
 
-    def add(self, images: Mapping[int, Sequence[Part]]) -> Self:
-        """Add images, which are keyed by id, in order, and each have a part."""
-        reading = cache(self._reader)
+    def block(self, images: Mapping[int, Sequence[Part]]) -> dict[str, Any]:
+        """Return the next block's arrays. Its images are keyed by id, and each have a part."""
+        reading, terms, sentences = cache(self._reader), dict(self._terms), self._sentences
         facts, words, tuples = [], [], []
         for parts in images.values():
             readings = [reading(part.sentence) for part in parts]
-            rows = _fact_rows(parts, readings, self._sentences, self._terms)
+            rows = _fact_rows(parts, readings, sentences, terms)
             facts.append(np.fromiter(rows, FACT))
             words.append([word_key(f) for r in readings for f in r.facts if f.kind == Kind.WORD])
             tuples.append({tuple_key(t) for p in parts for t in lemma_tuples(p.sentence.graph)})
-            self._sentences += len(parts)
+            sentences += len(parts)
         every = [part for parts in images.values() for part in parts]
-        block = {
+        return {
+            "terms": np.frombuffer(json.dumps(list(terms)[len(self._terms) :]).encode(), np.uint8),
             "ids": np.array(list(images), np.int64),
             "sizes": np.array(
                 [list(map(len, each)) for each in (images.values(), facts, tuples)]
@@ -77,12 +79,18 @@ class Tabulator:
             "words": keyed(words, self._images),
             "tuples": keyed(tuples, self._images),
         }
+
+    def add(self, block: Mapping[str, Any]) -> Self:
+        """Add the next block, whether just made or read back."""
         for name, array in block.items():
             self._blocks[name].append(array)
-        self._images += len(images)
+        for term in json.loads(block["terms"].tobytes()):
+            self._terms[term] = len(self._terms)
+        self._images += len(block["ids"])
+        self._sentences += len(block["descriptions"])
         return self
 
-    def finish(self) -> Tables:
+    def finish(self, gpu: bool = False) -> Tables:
         """Return the tables of all the images added, of which there must be some."""
         take = self._blocks.pop
         sentences, facts, tuples = np.concatenate(take("sizes")).T
@@ -90,7 +98,7 @@ class Tabulator:
             image_ids=np.concatenate(take("ids")),
             sentence_starts=np.append(0, sentences.cumsum()),
             sentence_descriptions=np.concatenate(take("descriptions")),
-            sentence_vectors=index_of(take("vectors")),
+            sentence_vectors=index_of(take("vectors"), gpu),
             fact_starts=np.append(0, facts.cumsum()),
             facts=np.concatenate(take("facts")),
             terms=list(self._terms),

@@ -1,6 +1,7 @@
 """A sequence-to-sequence model on CTranslate2 or, for a GPU, on torch."""
 
 import logging
+import os
 import threading
 from collections.abc import Sequence
 from functools import cached_property
@@ -22,7 +23,7 @@ class Model:
 
     def __init__(self, folder: Path, device: str | None = None) -> None:
         self.card, self._folder, self._device = read_card(folder), folder, device
-        self._loading = threading.Lock()
+        self._loading, self._process = threading.Lock(), os.getpid()
         try:
             self._translator = ctranslate2.Translator(
                 str(folder), inter_threads=cores(), intra_threads=1
@@ -35,6 +36,8 @@ class Model:
         """Return each prompt's output, made to start with its prefix; "" if it never ended."""
         if not prompts:
             return []
+        if os.getpid() != self._process:  # CTranslate2 would wait for threads that are not here.
+            raise ModelError("The parser was loaded before this process forked. Load it after.")
         encode, limit = self._tokenizer.encode, self.card.output_tokens
         forced = [encode(prefix).tokens[:-1] for prefix in prefixes]
         sources = [encode(prompt).tokens for prompt in prompts]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sgret.index.postings import Ints
 from sgret.index.tables import Tables, spans
 from sgret.parsing.graph import unmarked
-from sgret.parsing.meaning.facts import Fact, Kind
+from sgret.parsing.meaning.facts import Fact, Kind, head
 from sgret.retrieval.predicates import is_action, predicate_similarity
 from sgret.retrieval.profiles import listed_with
 from sgret.retrieval.query import Query
@@ -142,12 +142,14 @@ class Matcher:
         best = self._as_object[terms]
         return np.where((best >= MATCH) & (self._row(name)[terms] < MATCH), best, 0.0)
 
-    def _predicates(self, asked: str, links: Ints, wanted: NDArray[np.bool_]) -> Scores:
+    def _predicates(self, asked: Fact, links: Ints, wanted: NDArray[np.bool_]) -> Scores:
         """Return a row of forward and a row of backward similarities, 0 where not `wanted`."""
         both = np.zeros((len(links), 2))
         if wanted.any():
-            terms = self._tables.terms
-            both[wanted] = [predicate_similarity(asked, terms[t]) for t in links[wanted].tolist()]
+            terms, (distinct, places) = self._tables.terms, np.unique_inverse(links[wanted])
+            target = head(asked.target or asked.subject)
+            known = [predicate_similarity(asked.link, terms[t], target) for t in distinct.tolist()]
+            both[wanted] = np.array(known)[places]
         return both.T
 
     def _bearings(self, fact: Fact, found: _Found) -> list[tuple[int, Scores, bool]]:
@@ -164,7 +166,7 @@ class Matcher:
                 (Verdict.SWAPS, misplaced * (link >= MATCH), False),
             ]
         if fact.kind == Kind.PLACE:
-            link = self._predicates(fact.link, found.links, subject >= MATCH)[0]
+            link = self._predicates(fact, found.links, subject >= MATCH)[0]
             return [
                 (Verdict.SUPPORTS, np.minimum(subject, link), False),
                 (Verdict.EXCLUDES, -link, False),
@@ -183,7 +185,7 @@ class Matcher:
         )
         replaced = (ends < 0) & (np.maximum(subject, target) >= MATCH)
         wanted = (ends > 0) | (turned > 0) | (misplaced > 0) | replaced
-        forward, backward = self._predicates(fact.link, found.links, wanted)
+        forward, backward = self._predicates(fact, found.links, wanted)
         # "Man chases boy" fits "boy chases man" a little as it stands, and better turned round.
         ends, turned = ends * (ends >= turned), turned * (turned >= ends)
         return [

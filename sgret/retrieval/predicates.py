@@ -61,6 +61,19 @@ _UNLIKE = {("on", "near"), ("in", "near"), ("above", "near"), ("under", "near")}
 _MUTUAL = word_set("touch meet marry join play talk dance")
 _PLACING = word_set("place position locate situate set")
 _WORN = ("wear", "dress")
+# Whoever does one of these to a thing, or on it, also does the key.
+_ENTAILED_BY = {
+    ("hold", "with"): word_set("swing wield raise lift wave brandish cradle"),
+    ("ride", "on"): word_set("sit stand balance surf skate skateboard snowboard trick jump travel")
+    | {""},
+}
+# To be in, on, at or going along one of these is much the same.
+_AREAS = word_set(
+    """area beach coast court desert dirt field floor grass ground highway hill hillside lake lawn
+    meadow mountain ocean pasture path pavement plain pond river road runway sand sea shore sidewalk
+    slope snow street track trail water wave yard"""
+)
+_WITHIN_AREA = word_set("in on at down up along across through")
 
 
 @lru_cache(maxsize=1 << 14)
@@ -87,17 +100,28 @@ def _either_way(pairs: set[tuple[str, str]], a: str, b: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def predicate_similarity(asked: str, found: str) -> tuple[float, float]:
+def predicate_similarity(asked: str, found: str, target: str = "") -> tuple[float, float]:
     """Return how `A found B`, and how `B found A`, answers `A asked B`. Negative contradicts.
+
+    `target` is the name of `B`.
 
     >>> predicate_similarity("chase", "chase"), predicate_similarity("above", "below")
     ((1.0, -1.0), (-1.0, 1.0))
+    >>> [predicate_similarity("on", "drive down", target)[0] for target in ("street", "ladder")]
+    [0.8, 0.35]
     """
     (action, place), (other_action, other_place) = _parts(asked), _parts(found)
     acts = _action_similarity(action, other_action)
     converse = _CONVERSES.get((place, other_place)) or _CONVERSES.get((other_place, place), 0.0)
     if (action in _WORN and found == "in") or (asked == "in" and other_action in _WORN):
         return NARROWER, 0.0
+    if other_place in (place, "") and other_action in _ENTAILED_BY.get((action, place), ()):
+        return max(acts, MATCH), EXCLUSIVE * MATCH
+    alike = (place, other_place) == ("at", "around") or (
+        target in _AREAS and place in ("in", "on", "at") and other_place in _WITHIN_AREA - {place}
+    )
+    if alike and acts >= MATCH:
+        return min(acts, NARROWER), 0.0
     if _either_way(_OPPOSITES, place, other_place):
         return EXCLUSIVE, converse * max(acts, MATCH)
     if action and other_action and action not in STAYING and acts >= MATCH:

@@ -18,14 +18,16 @@ from sgret.parsing.lexicon.wordnet import WORD_CLASSES
 @dataclass(frozen=True, slots=True)
 class Senses:
     own: frozenset[int]
+    first: frozenset[int]  # The first in each word class.
     ancestors: frozenset[int]
     opposites: frozenset[int]
 
     @classmethod
-    def of(cls, numbers: Sequence[int]) -> Self:
+    def of(cls, numbers: Sequence[int], first: frozenset[int]) -> Self:
         senses = list(map(wordnet.sense, numbers))
         return cls(
             frozenset(numbers),
+            first,
             frozenset(number for sense in senses for number in sense.ancestors),
             frozenset(number for sense in senses for number in sense.opposites),
         )
@@ -84,6 +86,7 @@ def profile(term: str) -> Profile:
     usual = [number for c, entry in entries.items() if c in classes for number in entry.usual]
     if term in artifacts:
         usual = every = [n for n in every if wordnet.sense(n).topic == wordnet.ARTIFACTS]
+    first = frozenset(usual[:1] + [entry.senses[0] for entry in entries.values()])
     topic = wordnet.sense(usual[0]).topic if usual else None
     forms = {term, action} if "v" in classes else {term}
     # A policewoman is on a woman's side of each list.
@@ -96,8 +99,8 @@ def profile(term: str) -> Profile:
         listed=frozenset(number for form in forms for number in listed.get(form, ())),
         sides={group: side for form in sided for group, side in sides.get(form, {}).items()},
         narrower=frozenset(kinds.get(term, ())),
-        usual=Senses.of(usual),
-        every=Senses.of(every),
+        usual=Senses.of(usual, first),
+        every=Senses.of(every, first),
         topic=topic,
     )
 

@@ -1,33 +1,28 @@
 """Searching an index."""
 
-import logging
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import Self, TypeVar
 
 from sgret.index import records
 from sgret.index.catalog import Catalog
-from sgret.index.encoder import Encoder
-from sgret.index.models import load_encoder, load_parser
 from sgret.index.parsed import ParsedImage, parsed_images
 from sgret.index.reader import IndexChanged, IndexReader
 from sgret.options import DEFAULT_INDEX, Scorer, StrPath
 from sgret.parsing.graph import SceneGraph
-from sgret.parsing.parser import Parse, Parser
+from sgret.parsing.parser import Parse
 from sgret.retrieval.answering import Search
 from sgret.retrieval.graph_query import folded
 from sgret.retrieval.hits import Answer, Hit
 from sgret.retrieval.language import Caution, caution
 from sgret.retrieval.options import Options
+from sgret.retrieval.query_models import QueryModels
 from sgret.retrieval.spelling import correct
 
 T = TypeVar("T")
-
-_log = logging.getLogger(__name__)
 
 
 class Searcher:
@@ -36,9 +31,8 @@ class Searcher:
     def __init__(
         self, reader: IndexReader, parser: StrPath | None = None, encoder: StrPath | None = None
     ) -> None:
-        self._reader, self._encoder_folder = reader, Path(encoder) if encoder else None
-        if parser:  # Checked at once, since some searches parse nothing.
-            self._parser = load_parser(reader.folder, reader.settings, parser)
+        self._reader, self._folders = reader, (parser, encoder)
+        self._loaded = QueryModels(reader.folder, reader.settings, parser, encoder)
 
     @classmethod
     def open(
@@ -86,7 +80,7 @@ class Searcher:
         catalog = self._reader.catalog()
         tidy = options.scorer == "default" and not options.verbatim
         mended = [correct(text, catalog) if tidy else text for text in texts]
-        parses = self._parser.parse_all(mended) if texts else iter(())
+        parses = self._models.parse_all(mended)
         for query in queries:
             if not isinstance(query, str):
                 yield self._retrying(self._answer, folded(query), options)
@@ -123,16 +117,12 @@ class Searcher:
         """The number of images that a query can find."""
         return self._reader.catalog().size
 
-    @cached_property
-    def _parser(self) -> Parser:
-        parser = load_parser(self._reader.folder, self._reader.settings, None)
-        if parser.identity != self._reader.settings["parser"]:
-            _log.info("An earlier parser built this index. `sgret index` will parse it again.")
-        return parser
-
-    @cached_property
-    def _encoder(self) -> Encoder:
-        return load_encoder(self._reader.folder, self._reader.settings, self._encoder_folder)
+    @property
+    def _models(self) -> QueryModels:
+        """The index may have been built anew, with other models."""
+        if not self._loaded.suit(saved := self._reader.settings):
+            self._loaded = QueryModels(self._reader.folder, saved, *self._folders)
+        return self._loaded
 
     def _retrying(self, job: Callable[..., T], *arguments: object) -> T:
         while True:
@@ -158,4 +148,4 @@ class Searcher:
             return search.by_keywords(asked.text if isinstance(asked, Parse) else str(asked))
         if options.scorer == "paper":
             return search.by_paper(asked.graph if isinstance(asked, Parse) else asked)
-        return search.by_default(asked, self._encoder.encode)
+        return search.by_default(asked, self._models.encode)

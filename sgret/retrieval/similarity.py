@@ -3,6 +3,7 @@
 Vectors alone put "red" near "blue", so they only nominate. WordNet and `vocabulary.toml` decide.
 """
 
+import re
 from functools import lru_cache
 from itertools import product
 
@@ -20,6 +21,7 @@ _CLOSE = 0.65
 _ALIKE = 0.85
 _RELATED = 0.54
 _SPECIFIC_DEPTH, _COUSIN_STEPS = 7, 4
+_DERIVED = re.compile("(al|ic|ity|ive|ated?|ion|ism|ent|ant)$")  # Personal is not person.
 
 
 def similarity(asked: str, found: str, cosine: float = 0.0) -> float:
@@ -49,7 +51,8 @@ def _lexical(asked: str, found: str, close: bool) -> float | None:
     if asked.isdigit() and found.isdigit():
         return EXCLUSIVE
     a, b = profile(asked), profile(found)
-    if a.stem == b.stem or a.forms & b.forms or asked.replace(" ", "") == found.replace(" ", ""):
+    kin = a.stem == b.stem and (close or not _DERIVED.search(max(asked, found, key=len)))
+    if kin or a.forms & b.forms or asked.replace(" ", "") == found.replace(" ", ""):
         return VARIANT
     if a.listed & b.listed:
         return SYNONYM
@@ -71,8 +74,9 @@ def _lexical(asked: str, found: str, close: bool) -> float | None:
 
 
 def _by_senses(a: Senses, b: Senses) -> float | None:
-    if a.own & b.own:
-        return SYNONYM
+    if shared := a.own & b.own:
+        # A sense that comes first for neither word would make a toilet of a pot.
+        return SYNONYM if shared & (a.first | b.first) else BROADER
     if a.opposites & (b.own | b.ancestors) or b.opposites & a.ancestors:
         return EXCLUSIVE
     if b.ancestors & a.own:

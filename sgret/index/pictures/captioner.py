@@ -1,9 +1,8 @@
 """Descriptions from a vision-language model, on torch."""
 
-import logging
 import re
 from collections.abc import Sequence
-from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import torch
@@ -12,8 +11,8 @@ from PIL.Image import Image as Picture
 
 from sgret.errors import ModelError
 from sgret.gpu.batching import Shrinking
+from sgret.gpu.hub import cache_first, first_line
 from sgret.parallel import cores
-from sgret.parsing.checkpoints.pretrained import first_line
 
 PROMPT = "Describe this image briefly."
 TOKENS = 64
@@ -31,7 +30,7 @@ class Captioner:
     def __init__(self, name: str, device: str | None) -> None:
         self.name, self.step = name, _GPU_STEP if device else _CPU_STEP
         try:
-            self._processor, self._model = _load(name, device)
+            self._processor, self._model = cache_first(name, partial(_load, name, device))
         except Exception as error:  # Each file format's library raises its own kinds.
             raise ModelError(
                 f"Cannot load the captioning model {name}: {first_line(error)} "
@@ -75,23 +74,12 @@ def tidied(output: str) -> str:
     return " ".join(dict.fromkeys(each[:1].upper() + each[1:] for each in plain))
 
 
-def _load(name: str, device: str | None) -> tuple[Any, Any]:
-    """Take the model from the cache if it is there, so that nothing waits for a network."""
-    quick = device or torch.cpu.get_capabilities().get("avx512_bf16")
-    precision = torch.bfloat16 if quick else torch.float32
-
-    def load(**where: bool) -> tuple[Any, Any]:
-        processor = transformers.AutoProcessor.from_pretrained(
-            name, trust_remote_code=False, **where
-        )
-        if hasattr(processor.image_processor, "do_image_splitting"):
-            processor.image_processor.do_image_splitting = False  # Tiles cost 17 times as much.
-        model = transformers.AutoModelForImageTextToText.from_pretrained(
-            name, dtype=precision, trust_remote_code=False, **where
-        )
-        return processor, model.to(device or "cpu")
-
-    with suppress(OSError, ValueError):
-        return load(local_files_only=True)
-    logging.getLogger(__name__).info("Fetching the captioning model, %s.", name)
-    return load()
+def _load(name: str, device: str | None, **options: bool) -> tuple[Any, Any]:
+    processor = transformers.AutoProcessor.from_pretrained(name, **options)
+    if hasattr(processor.image_processor, "do_image_splitting"):
+        processor.image_processor.do_image_splitting = False  # Tiles cost 17 times as much.
+    halves = device or torch.cpu.get_capabilities().get("avx512_bf16")
+    model = transformers.AutoModelForImageTextToText.from_pretrained(
+        name, dtype=torch.bfloat16 if halves else torch.float32, **options
+    )
+    return processor, model.to(device or "cpu")

@@ -12,7 +12,8 @@ from tokenizers.processors import TemplateProcessing
 
 from sgret.errors import ModelError
 from sgret.files import read_text
-from sgret.parsing.checkpoints.pretrained import first_line, load_model, load_tokenizer
+from sgret.gpu.hub import first_line
+from sgret.parsing.checkpoints.pretrained import load_model, load_tokenizer
 
 _LEAST_COUNT, _POINTERS = 5, 512
 _MARKS = "<pointer> <stop> <lit> </lit> <backr:src:XXX> <backr:trg:XXX>"

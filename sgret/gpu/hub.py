@@ -1,0 +1,29 @@
+"""Loading with transformers so that only a model's first use touches the network."""
+
+import logging
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import transformers
+
+# Or else transformers asks a public service to convert any model that lacks safetensors.
+os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+def cache_first(name: str | Path, load: Callable[..., Any]) -> Any:
+    """Return what `load` gives from local files, or else with the hub. It takes their options."""
+    if not Path(name).is_dir():
+        with suppress(OSError, ValueError):
+            return load(local_files_only=True, trust_remote_code=False)
+        logging.getLogger(__name__).info("Fetching %s.", name)
+    return load(trust_remote_code=False)
+
+
+def first_line(error: Exception) -> str:
+    """Return the start of another library's message, as the end of a sentence."""
+    return str(error).strip().partition("\n")[0].rstrip(".") + "."
