@@ -8,6 +8,7 @@ import numpy as np
 from sgret.benchmarks.datasets import Question
 from sgret.errors import SourceError
 from sgret.index.catalog import Catalog
+from sgret.index.extract import extract
 from sgret.index.images import Image
 from sgret.index.memo import Memo
 from sgret.index.postings import Ints
@@ -57,8 +58,8 @@ class Collection:
 
     def features(self, query: Query, images: Ints) -> Scores:
         """Return the default ranker's features of each image."""
-        (tables,) = self.catalog.segments
-        return Examiner(query, tables, bm25(query.word_keys, self.catalog)).examine(images).features
+        examiner = Examiner(query, extract([(self.catalog.segments[0], images)]))
+        return examiner.examine(bm25(query.word_keys, self.catalog)[images]).features
 
     def asked(self, questions: Sequence[Question]) -> tuple[list[str], list[int]]:
         """Return the text and the right image of each question whose image has any content."""

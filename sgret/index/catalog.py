@@ -1,5 +1,6 @@
 """One state of an index's search tables: its segments, less the images removed from them."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
@@ -7,11 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sgret.index.encoder import Floats
+from sgret.index.extract import Extract, extract
 from sgret.index.neighbours import Neighbours
 from sgret.index.postings import Ints
 from sgret.index.tables import Tables
 
 Posted = tuple[Ints, NDArray[np.uint16]]
+
+_UNEVEN, _FEWEST = 3, 400
 
 
 class Catalog:
@@ -26,6 +30,7 @@ class Catalog:
         self.starts: list[int] = np.cumsum([0, *map(len, segments)]).tolist()
         self.places = self.starts[-1]
         self.size: int = self.places - len(self.removed)
+        self.sentences = sum(int(tables.sentence_starts[-1]) for tables in segments)
         self.present = np.ones(self.places, bool)
         self.present[self.removed] = False
         self._posted = lru_cache(64)(self._gather)
@@ -46,11 +51,19 @@ class Catalog:
         """Return the cosines of the nearest `count` sentences, best first, and their images."""
         cosines, images = [np.empty(0, np.float32)], [np.empty(0, np.int64)]
         for (tables, places), each in zip(self.parts(), self._neighbours, strict=True):
-            found, rows = each.nearest(vector, count)
+            # Like texts are spread over the segments, though not evenly.
+            share = min(_UNEVEN * tables.sentence_starts[-1] / self.sentences, 1)
+            found, rows = each.nearest(vector, min(count, math.ceil(share * count) + _FEWEST))
             cosines.append(found)
-            images.append(tables.sentence_starts.searchsorted(rows, "right") - 1 + places.start)
+            images.append(tables.images_of(rows) + places.start)
         order = np.argsort(-np.concatenate(cosines), kind="stable")[:count]
         return np.concatenate(cosines)[order], np.concatenate(images)[order]
+
+    def extract(self, images: Ints) -> Extract:
+        """Return the facts and sentences of some images, whose places are in order."""
+        runs = np.split(images, images.searchsorted(self.starts[1:-1]))
+        parts = zip(self.segments, runs, self.starts, strict=False)
+        return extract([(tables, run - start) for tables, run, start in parts if len(run)])
 
     def term_vector(self, term: str) -> Floats | None:
         """Return a term's vector, if any segment has the term."""

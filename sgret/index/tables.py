@@ -21,6 +21,7 @@ from sgret.parsing.meaning.facts import Fact
 _CHECKSUMS = "checksums.json"
 
 # Slots are places in `terms`; 0 is an empty slot. Equal entities are one object in one image.
+SLOTS = ("subject", "link", "target")
 FACT = np.dtype(
     [
         ("kind", "u1"),
@@ -76,6 +77,12 @@ class Tables:
     @cached_property
     def term_ids(self) -> dict[str, int]:
         return {term: place for place, term in enumerate(self.terms)}
+
+    def images_of(self, sentences: Ints) -> Ints:
+        """Return each sentence's image."""
+        if self.sentence_starts[-1] == len(self):
+            return sentences
+        return self.sentence_starts.searchsorted(sentences, "right") - 1
 
     def save(self, final: Path) -> None:
         """Write every table through to the disk, in a new folder that appears once it is whole."""
@@ -154,14 +161,3 @@ def damaged_files(folder: Path) -> list[Path]:
 def _checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def spans(starts: Ints, images: Ints) -> tuple[Ints, Ints]:
-    """Return the rows that belong to `images`, and for each row its image's place among them.
-
-    >>> [part.tolist() for part in spans(np.array([0, 2, 3, 5]), np.array([2, 0]))]
-    [[3, 4, 0, 1], [0, 0, 1, 1]]
-    """
-    sizes = starts[images + 1] - starts[images]
-    owners = np.repeat(np.arange(len(images)), sizes)
-    return np.arange(len(owners)) + (starts[images] - (np.cumsum(sizes) - sizes))[owners], owners

@@ -50,10 +50,12 @@ class Search:
         (query,) = prepare([graph], [readings], self.catalog, encode)
         wider = replace(self.options, top=self.options.top + (self.skip is not None))
         ranking = rank(query, self.catalog, wider)
-        hits = [
-            explain.default_hit(query, *ranking.evidence_on(at), image, score)
-            for at, image, score in self._best(ranking.scores)
-        ]
+        best = {at: (image, score) for at, image, score in self._best(ranking.scores)}
+        explained = {
+            at: explain.default_hit(query, evidence, place, *best[at])
+            for at, evidence, place in ranking.evidence_on(list(best))
+        }
+        hits = [explained[at] for at in best]
         facts = dict.fromkeys(query.facts[at].shown() for at in query.shown)
         return Answer(hits, graph, tuple(facts))
 

@@ -42,12 +42,14 @@ def _solve(links: Links) -> Links:
     # Whole numbers, in which the links' order of preference breaks ties.
     scale = (np.bincount(groups) * heights)[groups]
     costs = np.arange(len(links)) - starts[groups] - np.round(links["strength"] * _STEPS) * scale
-    chosen = np.zeros(len(links), bool)
-    for at, height, width in zip(
-        map(slice, starts, [*starts[1:], None]), heights, widths, strict=True
-    ):
-        table = np.zeros((height, width))
-        np.minimum.at(table, (rows[at], columns[at]), costs[at])
-        _, taken, _ = lap.lapjv(table, extend_cost=True)
-        chosen[at] = (taken[rows[at]] == columns[at]) & (table[rows[at], columns[at]] == costs[at])
-    return links[chosen]
+    sides = np.maximum(heights, widths)
+    ends, firsts = np.cumsum(sides**2), np.cumsum(sides) - sides
+    cells = (ends - sides**2)[groups] + rows * sides[groups] + columns
+    np.minimum.at(tables := np.zeros(ends[-1]), cells, costs)
+    taken = [
+        lap.lapjv(tables[end - side * side : end].reshape(side, side), return_cost=False)[0]
+        for end, side in zip(ends.tolist(), sides.tolist(), strict=True)
+    ]
+    return links[
+        (np.concatenate(taken)[firsts[groups] + rows] == columns) & (tables[cells] == costs)
+    ]

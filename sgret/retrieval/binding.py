@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from sgret.index.extract import Extract
 from sgret.index.postings import Ints
-from sgret.index.tables import Tables
 from sgret.parsing.meaning.facts import Kind
 from sgret.retrieval.matching import Links
 from sgret.retrieval.query import Query
@@ -33,21 +33,19 @@ def _gathered(links: Links, labels: Ints, weights: Scores, size: int) -> tuple[S
     return best_by_image(images, sums, size), sums[groups]
 
 
-def in_one_description(
-    support: Links, weights: Scores, tables: Tables, size: int
-) -> tuple[Scores, Scores]:
+def in_one_description(support: Links, weights: Scores, extract: Extract) -> tuple[Scores, Scores]:
     """Return the weight that each image's best description matches, and each link's own."""
-    sentences = tables.facts["sentence"][support["row"]]
-    return _gathered(support, tables.sentence_descriptions[sentences], weights, size)
+    sentences = extract.facts["sentence"][support["row"]]
+    return _gathered(support, extract.sentence_descriptions[sentences], weights, len(extract))
 
 
-def about_one_object(support: Links, query: Query, tables: Tables, size: int) -> Scores | None:
+def about_one_object(support: Links, query: Query, extract: Extract) -> Scores | None:
     """Return how much of what the query says of each object one object of the image has.
 
     None if the query says no two things of any object.
     """
-    found = tables.facts.take(support["row"])
-    held, most = np.zeros(size), 0.0
+    found = extract.facts.take(support["row"])
+    held, most = np.zeros(len(extract)), 0.0
     for name in dict.fromkeys(fact.subject for fact in query.facts if fact.kind == Kind.OBJECT):
         as_target = np.array([fact.target == name for fact in query.facts])
         named = as_target | [fact.subject == name for fact in query.facts]
@@ -56,13 +54,13 @@ def about_one_object(support: Links, query: Query, tables: Tables, size: int) ->
             at = np.flatnonzero(weights[support["asked"]])
             flipped = as_target[support["asked"][at]] != support["turned"][at]
             entities = np.where(flipped, found["target_entity"][at], found["subject_entity"][at])
-            held += _gathered(support[at], entities, weights, size)[0]
+            held += _gathered(support[at], entities, weights, len(extract))[0]
             most += weights.sum()
     return held / most if most else None
 
 
 def around_one_object(
-    support: Links, sentences: Ints, said: Scores, query: Query, tables: Tables, size: int
+    support: Links, sentences: Ints, said: Scores, query: Query, extract: Extract
 ) -> Scores:
     """Return the weight of the query's words in the sentences that mention one matched object.
 
@@ -70,7 +68,7 @@ def around_one_object(
     """
     objects = (query.kinds[support["asked"]] == Kind.OBJECT) & (support["strength"] >= MATCH)
     links = support[objects]
-    images, groups = _groups(links, tables.facts["subject_entity"][links["row"]])
+    images, groups = _groups(links, extract.facts["subject_entity"][links["row"]])
     best = np.zeros((len(images), said.shape[1]))
     np.maximum.at(best, groups, said[sentences[objects]])
-    return best_by_image(images, best.sum(axis=1), size)
+    return best_by_image(images, best.sum(axis=1), len(extract))

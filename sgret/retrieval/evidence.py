@@ -1,13 +1,12 @@
 """What speaks for and against each candidate, as features from 0 to 1."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sgret.index.extract import Extract
 from sgret.index.postings import Ints
-from sgret.index.tables import Tables
 from sgret.parsing.lexicon.lemmas import is_english
 from sgret.parsing.meaning.facts import Kind
 from sgret.retrieval import binding
@@ -50,10 +49,10 @@ _LIKE_MEANING = 0.4
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """One row for each candidate. A link's `image` is a place in `images`."""
+    """One row for each candidate. A link's `image` is a place in the extract."""
 
-    tables: Tables  # The segment of all the images.
-    images: Ints
+    extract: Extract
+    nearest: Ints  # The sentence that is nearest in meaning.
     features: Scores  # The columns are FOR, then AGAINST.
     ideal: Scores  # The features of an image that says just what the query says.
     matches: Links  # One to one.
@@ -64,27 +63,25 @@ class Evidence:
 
 
 class Examiner:
-    """Gathers the evidence on one query in one segment, given its images' BM25 scores."""
+    """Gathers the evidence on one query about the images of an extract."""
 
-    def __init__(self, query: Query, tables: Tables, bm25: Scores) -> None:
-        self._query, self._tables = query, tables
-        self._matcher = Matcher(query, tables)
+    def __init__(self, query: Query, extract: Extract) -> None:
+        self._query, self._extract = query, extract
         self._negated = np.array([fact.negated for fact in query.facts], bool)
         self._english = any(is_english(term) for term in query.term_vectors)
-        self._bm25 = bm25
         # The graph's facts share one total weight, and each other kind has its own.
         groups = np.minimum(query.kinds, Kind.OBJECT)
         self._shares = query.weights / np.bincount(groups, query.weights)[groups]
         self._stated = query.kinds >= Kind.OBJECT
         self._required = [at for at in query.shown if not query.facts[at].negated]
 
-    def examine(self, images: Ints) -> Evidence:
-        """Return the evidence on `images`. An image's row does not depend on the others."""
-        query, tables, size = self._query, self._tables, len(images)
-        links = self._matcher.links(images)
+    def examine(self, bm25: Scores) -> Evidence:
+        """Return the evidence, given each image's BM25. Its row does not depend on the others."""
+        query, extract, size = self._query, self._extract, len(self._extract)
+        links = Matcher(query, extract).links()
         support = links[links["verdict"] == Verdict.SUPPORTS]
         together, preference = binding.in_one_description(
-            support, self._shares * self._stated, tables, size
+            support, self._shares * self._stated, extract
         )
         matches = assign(support, preference)
         matched = np.zeros((size, len(query.facts)))
@@ -98,18 +95,18 @@ class Examiner:
         conflicts = conflicts[(unanswered & (spare | denial)) | self._negated[conflicts["asked"]]]
 
         weakest = matched[:, self._required].min(axis=1, initial=1)
-        near = cosines(query, tables, images)
-        one_object = binding.about_one_object(support, query, tables, size)
+        near = cosines(query, extract)
+        one_object = binding.about_one_object(support, query, extract)
         shares = {name: self._shares * (query.kinds == kind) for name, kind in _SHARES.items()}
         columns = {
             "pooled_cosine": near.pooled,
             "blended_cosine": near.blended,
-            "bm25": self._bm25[images],
+            "bm25": bm25,
             **{name: (matched * share).sum(axis=1) for name, share in shares.items()},
             "every_fact": weakest * (weakest >= MATCH),
             "one_description": together,
             "one_object": np.zeros(size) if one_object is None else one_object,
-            "one_region": self._one_region(support, near, size),
+            "one_region": self._one_region(support, near),
             **self._against(conflicts, near, size),
         }
         ideal = dict.fromkeys(FOR, 1.0) | {name: share.sum() for name, share in shares.items()}
@@ -118,8 +115,8 @@ class Examiner:
         denials = conflicts[conflicts["verdict"] == Verdict.DENIES]
         holds[denials["image"], denials["asked"]] = False
         return Evidence(
-            tables,
-            images,
+            extract,
+            near.nearest,
             np.column_stack([columns[name] for name in FOR + AGAINST]),
             np.array([ideal.get(name, 0.0) for name in FOR + AGAINST]),
             matches,
@@ -131,31 +128,21 @@ class Examiner:
             | ((near.pooled >= _LIKE_MEANING) & self._english),
         )
 
-    def possible(self, facts: Iterable[int]) -> NDArray[np.bool_]:
-        """Say for every image whether it has words that will do for those of the asserted facts."""
-        asserted = (self._query.facts[at] for at in facts if not self._negated[at])
-        return self._matcher.having([term for fact in asserted for term in fact.terms()])
-
-    def _sentences(self, links: Links, near: Cosines) -> Ints:
-        """Return the place of each link's sentence among the candidates' sentences."""
-        places: Ints = self._tables.facts["sentence"][links["row"]] + near.offsets[links["image"]]
-        return places
-
-    def _one_region(self, support: Links, near: Cosines, size: int) -> Scores:
-        sentences = self._sentences(support, near)
+    def _one_region(self, support: Links, near: Cosines) -> Scores:
+        sentences = self._extract.facts["sentence"][support["row"]]
         words = self._query.kinds == Kind.WORD
         at = np.flatnonzero(words[support["asked"]])
         asked = support["asked"][at]
         said = np.zeros((len(near.attention), np.count_nonzero(words)))
         cells = sentences[at], (np.cumsum(words) - 1)[asked]
         np.maximum.at(said, cells, support["strength"][at] * self._shares[asked])
-        return binding.around_one_object(support, sentences, said, self._query, self._tables, size)
+        return binding.around_one_object(support, sentences, said, self._query, self._extract)
 
     def _against(self, conflicts: Links, near: Cosines, size: int) -> dict[str, Scores]:
         """A conflict counts as far as its sentence is the one that makes the image look right."""
         kinds = self._query.kinds
         conflicts = conflicts[np.argsort(-conflicts["strength"], kind="stable")]
-        sentences = self._sentences(conflicts, near)
+        sentences = self._extract.facts["sentence"][conflicts["row"]].astype(np.int64)
         keys = (sentences * len(kinds) + conflicts["asked"]) * len(Verdict) + conflicts["verdict"]
         strongest = np.unique(keys, return_index=True)[1]
         conflicts = conflicts[strongest]

@@ -6,9 +6,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from sgret.index.images import Image, exists
+from sgret.index.images import Description, Image, exists
 from sgret.index.parsed import ParsedImage
-from sgret.index.tables import Tables
+from sgret.index.tables import SLOTS
 from sgret.parsing.graph import Tuple
 from sgret.parsing.meaning.facts import Fact, Kind
 from sgret.retrieval.evidence import Evidence
@@ -41,13 +41,16 @@ def exact_hit(
 
 def default_hit(query: Query, evidence: Evidence, place: int, image: Image, score: float) -> Hit:
     """Explain the candidate at `place` in the evidence."""
-    tables = evidence.tables
+    extract, terms = evidence.extract, list(evidence.extract.terms)
+
+    def described(sentence: int) -> Description:
+        return image.descriptions[int(extract.sentence_descriptions[sentence])]
 
     def reason(link: np.void) -> Reason:
-        row = tables.facts[link["row"]]
-        subject, predicate, target = (tables.terms[row[s]] for s in ("subject", "link", "target"))
+        row = extract.facts[link["row"]]
+        subject, predicate, target = (terms[row[slot]] for slot in SLOTS)
         found = Fact(Kind(row["kind"]), subject, predicate, target, bool(row["negated"]))
-        source = image.descriptions[tables.sentence_descriptions[row["sentence"]]]
+        source = described(row["sentence"])
         asked, strength = query.facts[link["asked"]].shown(), float(link["strength"])
         return Reason(asked, found.shown(), source.text, source.box, strength, source.model)
 
@@ -79,15 +82,9 @@ def default_hit(query: Query, evidence: Evidence, place: int, image: Image, scor
         tuple(reason(close[at]) for at in shown if at in close and at not in opposed),
         tuple(reason(opposed[at]) for at in shown if at in opposed),
         tuple(query.facts[at].shown() for at in absent),
-        None if reasons else _nearest(query, tables, int(evidence.images[place]), image),
-        int(tables.image_ids[evidence.images[place]]),
+        None if reasons else described(evidence.nearest[place]).text,
+        int(extract.image_ids[place]),
     )
-
-
-def _nearest(query: Query, tables: Tables, number: int, image: Image) -> str:
-    rows = np.arange(*tables.sentence_starts[number : number + 2])
-    best = rows[np.argmax(tables.sentence_vectors.reconstruct_batch(rows) @ query.vector)]
-    return str(image.descriptions[tables.sentence_descriptions[best]].text)
 
 
 def _path(image: Image) -> Path | None:

@@ -2,19 +2,18 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sgret.index.extract import Extract
 from sgret.index.postings import Ints
-from sgret.index.tables import Tables, spans
 from sgret.parsing.graph import unmarked
 from sgret.parsing.meaning.facts import Fact, Kind, head
 from sgret.retrieval.predicates import is_action, predicate_similarity
-from sgret.retrieval.profiles import listed_with
 from sgret.retrieval.query import Query
-from sgret.retrieval.similarity import MATCH, NEAR, similarity
+from sgret.retrieval.similarity import MATCH, similarities
 from sgret.retrieval.text_scores import Scores
 
 
@@ -31,7 +30,7 @@ class Verdict(IntEnum):
 LINK = np.dtype(
     [
         ("asked", "<i8"),  # A place in the query's facts.
-        ("row", "<i8"),  # A row of the tables' facts.
+        ("row", "<i8"),  # A row of the extract's facts.
         ("image", "<i8"),  # A place among the candidates.
         ("verdict", "<i8"),
         ("strength", "<f8"),
@@ -54,28 +53,23 @@ class _Found:
 
 
 class Matcher:
-    """Compares one query with any images of a collection, and each pair of words once."""
+    """Compares one query with the images of an extract."""
 
-    def __init__(self, query: Query, tables: Tables) -> None:
-        self._query, self._tables = query, tables
-        self._terms = {term: place for place, term in enumerate(query.term_vectors)}
-        self._similar = np.zeros((len(self._terms), len(tables.terms)))
-        self._compared = np.zeros(len(tables.terms), bool)
-        self._objects = [f.subject for f in query.facts if f.kind == Kind.OBJECT and not f.negated]
-        self._as_object = np.zeros(len(tables.terms))
+    def __init__(self, query: Query, extract: Extract) -> None:
+        self._query, self._extract, self._names = query, extract, list(extract.terms)
+        self._similar = similarities(query.term_vectors, extract.terms, extract.term_vectors)
+        objects = (f.subject for f in query.facts if f.kind == Kind.OBJECT and not f.negated)
+        self._as_object = reduce(np.maximum, map(self._row, objects), np.zeros(len(self._names)))
 
-    def links(self, images: Ints) -> Links:
-        """Return the links to the facts of `images`."""
-        rows, owners = spans(self._tables.fact_starts, images)
-        facts = self._tables.facts.take(rows)
+    def links(self) -> Links:
+        """Return the links to the images' facts."""
+        facts, owners = self._extract.facts, self._extract.fact_images
         kinds = np.ascontiguousarray(facts["kind"])
-        lone = (kinds == Kind.ATTRIBUTE) | (kinds == Kind.COUNT)
-        self._compare(facts["subject"], facts["target"], facts["link"][lone])
         columns = [facts[name] for name in ("subject", "link", "target", "negated")]
         by_kind = {}
         for kind in {fact.kind for fact in self._query.facts}:
             at = np.flatnonzero(kinds == kind)
-            by_kind[kind] = _Found(rows[at], owners[at], *(column[at] for column in columns))
+            by_kind[kind] = _Found(at, owners[at], *(column[at] for column in columns))
         pieces = [np.empty(0, LINK)]
         for asked, fact in enumerate(self._query.facts):
             found = by_kind[fact.kind]
@@ -96,46 +90,8 @@ class Matcher:
                 pieces.append(piece)
         return np.concatenate(pieces)
 
-    def having(self, terms: list[str]) -> NDArray[np.bool_]:
-        """Say for every image whether it has a match for each term. The first 32 are checked."""
-        tables, terms = self._tables, list(dict.fromkeys(terms))[:32]
-        if not terms or not len(tables.facts):
-            return np.full(len(tables), not terms)
-        self._compare(slice(None))
-        bits = np.zeros(len(tables.terms), np.uint32)
-        for place, term in enumerate(terms):
-            bits[self._row(term) >= MATCH] |= np.uint32(1 << place)
-        found = bits[tables.facts["subject"]]
-        for slot in ("link", "target"):
-            found |= bits[tables.facts[slot]]
-        by_image = np.bitwise_or.reduceat(np.append(found, np.uint32(0)), tables.fact_starts[:-1])
-        has_all: NDArray[np.bool_] = by_image == (1 << len(terms)) - 1
-        return has_all
-
-    def _compare(self, *columns: Any) -> None:
-        wanted = np.zeros(len(self._compared), bool)
-        for column in columns:
-            wanted[column] = True
-        fresh = wanted & ~self._compared
-        ids = np.flatnonzero(fresh)
-        self._compared[ids] = True
-        terms, known = self._tables.terms, self._tables.term_ids
-        vectors = self._tables.term_vectors[ids].astype(np.float32)
-        for term, place in self._terms.items():
-            cosines = np.einsum("td,d->t", vectors, self._query.term_vectors[term])
-            near = np.flatnonzero(cosines >= NEAR)
-            listed = (known[word] for word in listed_with(term) if word in known)
-            pairs = {found: 0.0 for found in listed if fresh[found]}
-            pairs |= zip(ids[near].tolist(), cosines[near].tolist(), strict=True)
-            self._similar[place, list(pairs)] = [
-                similarity(term, terms[found], cosine) for found, cosine in pairs.items()
-            ]
-        for name in self._objects:
-            self._as_object[ids] = np.maximum(self._as_object[ids], self._row(name)[ids])
-
     def _row(self, name: str) -> Scores:
-        row: Scores = self._similar[self._terms[unmarked(name)]]
-        return row
+        return self._similar[unmarked(name)]
 
     def _rival(self, name: str, terms: Ints) -> Scores:
         """Return how well `terms` stand for one of the query's other objects, and not for this."""
@@ -146,7 +102,7 @@ class Matcher:
         """Return a row of forward and a row of backward similarities, 0 where not `wanted`."""
         both = np.zeros((len(links), 2))
         if wanted.any():
-            terms, (distinct, places) = self._tables.terms, np.unique_inverse(links[wanted])
+            terms, (distinct, places) = self._names, np.unique_inverse(links[wanted])
             target = head(asked.target or asked.subject)
             known = [predicate_similarity(asked.link, terms[t], target) for t in distinct.tolist()]
             both[wanted] = np.array(known)[places]

@@ -4,12 +4,17 @@ Vectors alone put "red" near "blue", so they only nominate. WordNet and `vocabul
 """
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import product
 
+import numpy as np
+from numpy.typing import NDArray
+
+from sgret.index.encoder import Floats
 from sgret.parsing.lexicon import wordnet
 from sgret.parsing.lexicon.words import IDIOMS
-from sgret.retrieval.profiles import Profile, Senses, profile
+from sgret.retrieval.profiles import Profile, Senses, listed_with, profile
 
 SAME, VARIANT, SYNONYM, NARROWER, BROADER, EXCLUSIVE = 1.0, 0.95, 0.9, 0.8, 0.55, -1.0
 # From here up, the image's word shows what the query asks for.
@@ -22,6 +27,21 @@ _ALIKE = 0.85
 _RELATED = 0.54
 _SPECIFIC_DEPTH, _COUSIN_STEPS = 7, 4
 _DERIVED = re.compile("(al|ic|ity|ive|ated?|ion|ism|ent|ant)$")  # Personal is not person.
+
+
+def similarities(
+    asked: Mapping[str, Floats], terms: Mapping[str, int], vectors: Floats
+) -> dict[str, NDArray[np.float64]]:
+    """Return, for each asked word, its `similarity` to all `terms`, which number `vectors`."""
+    names, rows = list(terms), {}
+    for word, vector in asked.items():
+        cosines = np.einsum("td,d->t", vectors, vector)
+        near = np.flatnonzero(cosines >= NEAR)
+        pairs = {terms[listed]: 0.0 for listed in listed_with(word) if listed in terms}
+        pairs |= zip(near.tolist(), cosines[near].tolist(), strict=True)
+        rows[word] = np.zeros(len(names))
+        rows[word][list(pairs)] = [similarity(word, names[at], c) for at, c in pairs.items()]
+    return rows
 
 
 def similarity(asked: str, found: str, cosine: float = 0.0) -> float:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sgret.index.catalog import Catalog
+from sgret.index.extract import Extract
 from sgret.index.postings import Ints
-from sgret.index.tables import Tables, spans
 from sgret.retrieval.query import Query, rarity
 
 Scores = NDArray[np.float64]
@@ -33,23 +33,23 @@ class Cosines(NamedTuple):
     pooled: Scores  # Each image's cosine to the best sum of its few nearest sentences,
     blended: Scores  # and to their sum weighted by nearness.
     attention: Scores  # Each sentence's share of its image, by how near it is.
-    offsets: Ints  # Add an image's offset to a sentence's number for its place in `attention`.
+    nearest: Ints  # Each image's nearest sentence.
 
 
-def cosines(query: Query, tables: Tables, images: Ints) -> Cosines:
-    """Compare the query's vector with the sentences of `images`."""
-    rows, owners = spans(tables.sentence_starts, images)
-    vectors = tables.sentence_vectors.reconstruct_batch(rows)
+def cosines(query: Query, extract: Extract) -> Cosines:
+    """Compare the query's vector with the images' sentences."""
+    owners, vectors = extract.sentence_images, extract.sentence_vectors
     single = np.einsum("sd,d->s", vectors, query.vector)
     order = np.lexsort((-single, owners))
-    firsts = np.searchsorted(owners, np.arange(len(images)))
-    places = firsts[:, None] + np.arange(_POOLED_SENTENCES)
-    present = places < np.append(firsts[1:], len(rows))[:, None]
+    firsts = np.searchsorted(owners, np.arange(len(extract)))
+    pooled = min(_POOLED_SENTENCES, int(np.bincount(owners).max()))
+    places = firsts[:, None] + np.arange(pooled)
+    present = places < np.append(firsts[1:], len(owners))[:, None]
     nearest = order[np.where(present, places, firsts[:, None])]
     stacked, cosine = vectors[nearest], single[nearest]
     best = cosine[:, 0]
     # Each row mixes the nearest sentences: the first one, two, ... alike, and last all by nearness.
-    evenly = np.tri(_POOLED_SENTENCES, dtype=np.float32) * present[:, None, :]
+    evenly = np.tri(pooled, dtype=np.float32) * present[:, None, :]
     mixes = np.concatenate([evenly, (np.maximum(cosine - _UNRELATED, 1e-3) * present)[:, None]], 1)
     lengths = np.sqrt((mixes @ (stacked @ stacked.mT) * mixes).sum(axis=2))
     mixed = ((mixes * cosine[:, None]).sum(axis=2) / lengths).astype(float).clip(0, 1)
@@ -58,5 +58,5 @@ def cosines(query: Query, tables: Tables, images: Ints) -> Cosines:
         mixed[:, :-1].max(axis=1),
         mixed[:, -1],
         attention / np.bincount(owners, attention)[owners],
-        firsts - tables.sentence_starts[images],
+        nearest[:, 0],
     )
