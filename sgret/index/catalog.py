@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sgret.index.encoder import Floats
-from sgret.index.extract import Extract, extract
+from sgret.index.extract import Extract, extract, spans
 from sgret.index.neighbours import Neighbours
 from sgret.index.postings import Ints
 from sgret.index.tables import Tables
@@ -61,9 +61,16 @@ class Catalog:
 
     def extract(self, images: Ints) -> Extract:
         """Return the facts and sentences of some images, whose places are in order."""
-        runs = np.split(images, images.searchsorted(self.starts[1:-1]))
-        parts = zip(self.segments, runs, self.starts, strict=False)
-        return extract([(tables, run - start) for tables, run, start in parts if len(run)])
+        return extract(self._runs(images))
+
+    def vectors(self, images: Ints) -> tuple[Floats, Ints]:
+        """Return only their sentences' vectors, and each one's place in `images`."""
+        vectors, sizes = [], []
+        for tables, run in self._runs(images):
+            rows, owners = spans(tables.sentence_starts, run)
+            vectors.append(tables.sentence_vectors.reconstruct_batch(rows))
+            sizes.append(np.bincount(owners))
+        return np.concatenate(vectors), np.arange(len(images)).repeat(np.concatenate(sizes))
 
     def term_vector(self, term: str) -> Floats | None:
         """Return a term's vector, if any segment has the term."""
@@ -92,6 +99,11 @@ class Catalog:
 
         parts = self.parts()
         return [Neighbours(t.sentence_vectors, sentences(t, self.present[at])) for t, at in parts]
+
+    def _runs(self, images: Ints) -> list[tuple[Tables, Ints]]:
+        runs = np.split(images, images.searchsorted(self.starts[1:-1]))
+        parts = zip(self.segments, runs, self.starts, strict=False)
+        return [(tables, run - start) for tables, run, start in parts if len(run)]
 
     def _gather(self, postings: str, key: str) -> Posted:
         found = [getattr(tables, postings).get(key) for tables in self.segments]

@@ -17,7 +17,7 @@ from sgret.index.postings import Ints
 FLAT_UP_TO = 30_000  # Sentences. Above this, only the lists near a query are scanned.
 _SAMPLE_A_LIST, _ROUNDS = 40, 8
 _PROBED_SHARE = 0.03
-_SCANNED_A_NEIGHBOUR = 12
+_SCANNED_A_NEIGHBOUR = 8
 GPU_AFTER = 100  # Searches, since starting a GPU takes longer than a few of them.
 
 

@@ -7,12 +7,15 @@ from numpy.typing import NDArray
 
 from sgret.index.catalog import Catalog
 from sgret.index.postings import Ints
-from sgret.index.tables import SLOTS, tuple_key
+from sgret.index.tables import SLOTS, stem, tuple_key, word_key
+from sgret.parsing.meaning.facts import Kind
+from sgret.retrieval.profiles import stand_ins
 from sgret.retrieval.query import Query
 from sgret.retrieval.similarity import MATCH, similarities
-from sgret.retrieval.text_scores import Scores
+from sgret.retrieval.text_scores import Scores, cosines
 
-_SENTENCES_PER_IMAGE = 6
+_SENTENCES_PER_IMAGE, _POOL = 3, 3
+_MEANING, _TUPLES, _SYNONYMS = 3.0, 0.2, 0.4  # Beside BM25. Tuned on dev.
 _STRIDE = 64
 _BITS = 32
 
@@ -28,25 +31,39 @@ def top(scores: Scores, count: int) -> Ints:
 
 
 def candidates(query: Query, catalog: Catalog, bm25: Scores, count: int) -> Ints:
-    """Return about `count` images in order: the nearest in meaning, in words and in tuples."""
+    """Return about `count` images in order.
+
+    The nearest in meaning and the best by words and tuples make a pool, which is then cut down by
+    both measures together.
+    """
     if count >= catalog.size:
         return np.flatnonzero(catalog.present)
-    each = min(_SENTENCES_PER_IMAGE, 1 + catalog.sentences // catalog.places)
-    cosines, images = catalog.nearest(query.vector, count * each)
-    # An image counts by its nearest sentence and, a little, by each other one that is near.
-    near, firsts, owners = np.unique(images, return_index=True, return_inverse=True)
-    margins = (cosines - cosines[-1:]).astype(float)
-    nearest = margins[firsts] + 1e-6
-    exact = np.zeros(catalog.places)
-    for lemmas in query.tuples:
-        having = catalog.tuples(tuple_key(lemmas))
-        np.add.at(exact, having, np.log1p(catalog.size / (len(having) or 1)))
-    lists = [near[top(nearest, count // 4)], top(bm25, count // 4), top(exact, count // 4)]
-    # In place, since each new array of a million images takes a millisecond.
-    blend = np.multiply(exact, 0.5 / (exact.max() or 1), out=exact)
-    blend += bm25
-    blend[near] += 5 * nearest + np.minimum(np.bincount(owners, margins, len(near)), 4 * nearest)
-    return np.unique(np.concatenate([*lists, top(blend, count)]))
+    each = min(_SENTENCES_PER_IMAGE, catalog.sentences // catalog.places)
+    _, near = catalog.nearest(query.vector, count * _POOL * each)
+    lexical = _lexical(query, catalog, bm25)
+    by_words = top(lexical, count * _POOL)
+    firsts = np.sort(np.unique(near, return_index=True)[1])
+    pool = np.union1d(near[firsts[: count * _POOL]], by_words)
+    meaning = cosines(query.vector, *catalog.vectors(pool)).pooled
+    best = pool[top(lexical[pool] + _MEANING * meaning + 1e-9, count)]
+    return np.union1d(best, by_words[: count // 8])
+
+
+def _lexical(query: Query, catalog: Catalog, bm25: Scores) -> Scores:
+    """Return BM25, with more for the query's exact tuples and for listed synonyms of its words."""
+    scores = bm25.copy()
+    having = [catalog.tuples(tuple_key(lemmas)) for lemmas in query.tuples]
+    weights = np.log1p([catalog.size / (len(images) or 1) for images in having])
+    for images, weight in zip(having, weights, strict=True):
+        scores[images] += _TUPLES * weight / weights.sum()
+    words = [at for at, fact in enumerate(query.facts) if fact.kind == Kind.WORD]
+    for at in words:
+        if others := [catalog.words(stem(w))[0] for w in stand_ins(query.facts[at].subject)]:
+            images, (own, _) = np.concatenate(others), catalog.words(word_key(query.facts[at]))
+            kept = scores[own]
+            scores[images] += _SYNONYMS * query.weights[at] / query.weights[words].sum()
+            scores[own] = kept
+    return scores
 
 
 def possible(query: Query, facts: Iterable[int], catalog: Catalog) -> NDArray[np.bool_]:

@@ -95,7 +95,7 @@ class Examiner:
         conflicts = conflicts[(unanswered & (spare | denial)) | self._negated[conflicts["asked"]]]
 
         weakest = matched[:, self._required].min(axis=1, initial=1)
-        near = cosines(query, extract)
+        near = cosines(query.vector, extract.sentence_vectors, extract.sentence_images)
         one_object = binding.about_one_object(support, query, extract)
         shares = {name: self._shares * (query.kinds == kind) for name, kind in _SHARES.items()}
         columns = {

@@ -115,3 +115,11 @@ def listed_with(term: str) -> frozenset[str]:
         (word for word, groups in sides.items() if not known.sides.keys().isdisjoint(groups)),
         (word for word, narrower in kinds.items() if term in narrower),
     )
+
+
+@lru_cache(maxsize=1 << 14)
+def stand_ins(term: str) -> tuple[str, ...]:
+    """Return the listed synonyms and kinds of `term`."""
+    known, listed = profile(term), _vocabulary().listed
+    alike = (w for w in listed_with(term) if not known.listed.isdisjoint(listed.get(w, ())))
+    return tuple(sorted(known.narrower.union(alike) - known.forms))

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sgret.index.catalog import Catalog
-from sgret.index.extract import Extract
+from sgret.index.encoder import Floats
 from sgret.index.postings import Ints
-from sgret.retrieval.query import Query, rarity
+from sgret.retrieval.query import rarity
 
 Scores = NDArray[np.float64]
 
@@ -36,12 +36,11 @@ class Cosines(NamedTuple):
     nearest: Ints  # Each image's nearest sentence.
 
 
-def cosines(query: Query, extract: Extract) -> Cosines:
-    """Compare the query's vector with the images' sentences."""
-    owners, vectors = extract.sentence_images, extract.sentence_vectors
-    single = np.einsum("sd,d->s", vectors, query.vector)
+def cosines(vector: Floats, vectors: Floats, owners: Ints) -> Cosines:
+    """Compare a query's vector with sentences', whose images are numbered in order from 0."""
+    single = np.einsum("sd,d->s", vectors, vector)
     order = np.lexsort((-single, owners))
-    firsts = np.searchsorted(owners, np.arange(len(extract)))
+    firsts = np.searchsorted(owners, np.arange(owners[-1] + 1))
     pooled = min(_POOLED_SENTENCES, int(np.bincount(owners).max()))
     places = firsts[:, None] + np.arange(pooled)
     present = places < np.append(firsts[1:], len(owners))[:, None]
