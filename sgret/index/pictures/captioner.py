@@ -14,8 +14,7 @@ from sgret.gpu.batching import Shrinking
 from sgret.gpu.hub import cache_first, first_line
 from sgret.parallel import cores
 
-PROMPT = "Describe this image briefly."
-TOKENS = 64
+_PROMPT, _TOKENS = "Write a caption for this photo.", 48  # The best of three on dev.
 _CPU_STEP, _GPU_STEP = 8, 64
 _PREAMBLE = re.compile(
     r"(in (this|the) (image|picture|photo),? (we|i) can see|(this|the) (image|picture|photo) "
@@ -39,7 +38,7 @@ class Captioner:
         self._shrinking = Shrinking(self._generate)
 
     def describe(self, pictures: Sequence[Picture]) -> list[str]:
-        """Return a few sentences on each picture."""
+        """Return a caption for each picture."""
         torch.set_num_threads(cores())  # Loading a parser can set it to one.
         return list(map(tidied, self._shrinking(pictures)))
 
@@ -48,7 +47,7 @@ class Captioner:
         if chat := bool(getattr(processor, "chat_template", None)):
             turn = {
                 "role": "user",
-                "content": [{"type": "image"}, {"type": "text", "text": PROMPT}],
+                "content": [{"type": "image"}, {"type": "text", "text": _PROMPT}],
             }
             prompts = [processor.apply_chat_template([turn], add_generation_prompt=True)]
             images = [[picture] for picture in pictures]
@@ -57,7 +56,7 @@ class Captioner:
         else:
             inputs = processor(images=list(pictures), return_tensors="pt")
         inputs = inputs.to(model.device, model.dtype)
-        outputs = model.generate(**inputs, max_new_tokens=TOKENS, do_sample=False)
+        outputs = model.generate(**inputs, max_new_tokens=_TOKENS, do_sample=False)
         asked = inputs["input_ids"].shape[1] if chat and not model.config.is_encoder_decoder else 0
         return list(processor.batch_decode(outputs[:, asked:], skip_special_tokens=True))
 
