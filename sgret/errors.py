@@ -31,3 +31,8 @@ class ModelError(SgretError):
 
 class ClusterError(SgretError):
     """A Dask cluster cannot be reached, or failed during a build."""
+
+
+def cause(error: Exception) -> str:
+    """Return another library's error as the end of a sentence, without its stop."""
+    return str(getattr(error, "strerror", None) or error).strip().partition("\n")[0].rstrip(".")

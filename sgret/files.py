@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import json
+import re
 import tarfile
 import uuid
 import zipfile
@@ -13,11 +14,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sgret.errors import SourceError
+from sgret.errors import SourceError, cause
 
 MAX_RECORD_CHARACTERS = 32_000_000  # Of a line, or of a JSON value.
 _CHUNK = 1 << 20
 _GZIP = b"\x1f\x8b"
+_CLUTTER = re.compile(
+    r"\.(?!\.$).+|@eaDir|__MACOSX|#recycle|\$RECYCLE\.BIN|Thumbs\.db|desktop\.ini", re.I
+)
+
+
+def is_clutter(name: str) -> bool:
+    """Say whether a file is hidden, or one of the thumbnails and wastebaskets of a system."""
+    return bool(_CLUTTER.fullmatch(name))
 
 
 @contextmanager
@@ -26,8 +35,7 @@ def read_errors(origin: object) -> Iterator[None]:
     try:
         yield
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile, tarfile.TarError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise SourceError(f"Cannot read {origin}: {cause}.") from None
+        raise SourceError(f"Cannot read {origin}: {cause(error)}.") from None
 
 
 def too_long(origin: object, line: int) -> SourceError:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Set
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +15,7 @@ from sgret.files import MAX_RECORD_CHARACTERS, read_chunks, too_long
 T = TypeVar("T")
 
 _VALUE_START = re.compile(r"[^\s\ufeff\x1a]")
+_LARGE = 1 << 20
 _LONGEST_TOKEN = 16  # An error this near the end of what has been read may only be a cut.
 
 
@@ -63,6 +65,14 @@ class _JsonStream:
                 if len(self._text) - end >= _LONGEST_TOKEN or not self._read_on():
                     self.skip(size)
                     return value
+
+    def is_large(self) -> bool:
+        """Say whether the next value goes on for more than `_LARGE` characters."""
+        while True:
+            with suppress(ValueError, RecursionError):
+                return self._decoder.raw_decode(self._text, self._at)[1] - self._at > _LARGE
+            if (large := len(self._text) - self._at > _LARGE) or not self._read_on():
+                return large
 
     def items(self, closer: str) -> Iterator[int]:
         """Enter a list or an object, and stop before each item, with its number."""
@@ -116,17 +126,13 @@ def read_records(path: Path) -> Iterator[tuple[str, Any]]:
 def records_in(
     chunks: Iterable[str], origin: object, spread: Set[str] = frozenset()
 ) -> Iterator[tuple[str, Any]]:
-    """Do the same for text. An object's lists that are named in `spread` come an item at a time.
-
-    >>> [record for _, record in records_in(['{"a": [{"b": 1}, {}], "c": 2} {"c": 3}'], "", {"a"})]
-    [{'a': [{'b': 1}]}, {'a': [{}]}, {'c': 3}]
-    """
+    """Do the same for text. A large object's lists named in `spread` come an item at a time."""
     stream = _JsonStream(chunks, origin)
     while start := stream.peek():
         place = f"{origin}, line {stream.line}"
         if start == "[":
             yield from ((f"{origin}, item {n}", stream.value()) for n in stream.items("]"))
-        elif start == "{" and spread:
+        elif start == "{" and spread and stream.is_large():
             yield from _spread(stream, origin, place, spread)
         else:
             yield place, stream.value()
@@ -140,9 +146,8 @@ def _spread(
         if (key := stream.key()) in spread and stream.peek() == "[":
             members[key] = list[Any]()
             for number in stream.items("]"):
-                if isinstance(item := stream.value(within=True), dict):
-                    whole = False
-                    yield f"{origin}, item {number} of `{key}`", {key: [item]}
+                whole = False
+                yield f"{origin}, item {number} of `{key}`", {key: [stream.value(within=True)]}
         else:
             members[key] = stream.value(within=True)
     if whole:

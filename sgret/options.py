@@ -6,6 +6,7 @@ from typing import Literal
 
 StrPath = str | os.PathLike[str]
 DEFAULT_INDEX = Path("sgret-index")
+INDEX_DATABASE = "index.sqlite"
 DEFAULT_CAPTIONER = "HuggingFaceTB/SmolVLM-256M-Instruct"
 CAPTION_MODULES = ("torch", "transformers")
 

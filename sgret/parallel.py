@@ -1,9 +1,11 @@
 """Running one job over many batches at once, with results in order."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -14,6 +16,26 @@ R = TypeVar("R")
 def cores() -> int:
     """Return the number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def once(load: Callable[[], T]) -> Callable[[], T]:
+    """Return a function that gives what `load` gave, which only the first thread runs."""
+    lock, cached = threading.Lock(), cache(load)
+
+    def get() -> T:
+        with lock:
+            return cached()
+
+    return get
+
+
+def batches(items: Any, size: int) -> Iterator[Any]:
+    """Yield slices of a list or an array.
+
+    >>> list(batches("abc", 2))
+    ['ab', 'c']
+    """
+    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def in_order(

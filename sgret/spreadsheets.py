@@ -15,6 +15,7 @@ _TITLE_ROWS = 20
 class Row(NamedTuple):
     line: int
     cells: list[str]  # Without the empty ones at the end.
+    width: int  # With them.
 
 
 def read_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
@@ -32,6 +33,9 @@ def read_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
             taken.append(line)
         return line
 
+    # A stray quote runs on over the rows below, which show by their files' names or addresses.
+    name, parting = r"[\w-]\.[a-z]\w{2,3}(#\d+)?", re.escape(separator)
+    swallowed = rf"[\r\n]\S*{name}{parting}|{parting}(https?://\S+|\S*{name})[\r\n]"
     spaced = separator in ",;"
     while True:
         reader = csv.reader(
@@ -40,14 +44,18 @@ def read_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
         try:
             if (cells := next(reader, None)) is None:
                 return
+            if any(re.search(swallowed, cell) for cell in cells if len(taken) > 1):
+                raise csv.Error
         except csv.Error:
             returned.extendleft(reversed(taken[1:]))
             del taken[1:]
-            cells = taken[0].rstrip("\r\n").split(separator)
+            plain = taken[0].rstrip("\r\n").split(separator)
+            cells = [re.sub(r'(?s)^\s*"(.*)"\s*$', r"\1", cell) for cell in plain]
+        width = len(cells)
         while cells and not cells[-1].strip(" \t\ufeff\x1a\xa0"):
             cells.pop()
         if cells:
-            yield Row(number, cells)
+            yield Row(number, cells, width)
         number += len(taken)
         taken.clear()
 

@@ -12,6 +12,7 @@ from test_living import answers
 
 from sgret import build_index
 from sgret.errors import ClusterError
+from sgret.index import cluster as remote
 from sgret.index import workers
 from sgret.parsing.parser import Parser
 
@@ -60,7 +61,7 @@ def test_a_cluster_that_loses_a_worker_builds_what_one_machine_does(
 def test_losing_the_scheduler_keeps_the_work(cluster, tmp_path, monkeypatch):
     address, (scheduler, *_) = cluster
     monkeypatch.setattr(workers, "_STEP", 16)
-    monkeypatch.setattr(workers, "_SECONDS_TO_CONNECT", 1)
+    monkeypatch.setattr(remote, "_SECONDS_TO_CONNECT", 1)
     left = {}
 
     def kill(stage, done, total):
@@ -77,12 +78,9 @@ def test_losing_the_scheduler_keeps_the_work(cluster, tmp_path, monkeypatch):
 
 def test_losing_every_worker_ends_the_build(cluster, tmp_path, monkeypatch):
     address, (_, *hands) = cluster
-    for name, value in {
-        "_STEP": 16,
-        "_SECONDS_FOR_A_WORKER": 1,
-        "_SECONDS_BETWEEN_LOOKS": 1,
-    }.items():
-        monkeypatch.setattr(workers, name, value)
+    monkeypatch.setattr(workers, "_STEP", 16)
+    monkeypatch.setattr(remote, "_SECONDS_FOR_A_WORKER", 1)
+    monkeypatch.setattr(remote, "_SECONDS_BETWEEN_LOOKS", 1)
 
     def kill(stage, done, total):
         for hand in hands if stage == "Parsing" and done else ():
@@ -93,7 +91,7 @@ def test_losing_every_worker_ends_the_build(cluster, tmp_path, monkeypatch):
 
 
 def test_an_address_with_no_scheduler_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(workers, "_SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr(remote, "_SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(ClusterError, match=r"Cannot reach a Dask scheduler at 127\.0\.0\.1"):

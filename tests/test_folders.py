@@ -9,6 +9,7 @@ from PIL import ExifTags, Image, PngImagePlugin
 
 from sgret import Searcher, build_index, compact_index
 from sgret.errors import InputError, PictureError, SourceError
+from sgret.index.encoder import Encoder
 from sgret.index.pictures import embedded
 from sgret.index.pictures.captioner import Captioner
 from sgret.index.pictures.embedded import embedded_texts
@@ -98,7 +99,16 @@ def test_iptc_and_png_text_are_read(tmp_path):
     ("text", "kept"),
     [
         *((t, False) for t in ("SONY DSC", r"DCIM\100GOPRO", "IMG_0042.JPG", "ev: 0; iso: 100")),
-        *((t, True) for t in ("Sunset", "a man holding a digital camera", "2 dogs, 1 cat")),
+        *(
+            (t, True)
+            for t in (
+                "Sunset",
+                "a man holding a digital camera",
+                "2 dogs, 1 cat",
+                "Created by Ann: a clay horse",
+                "猫が2匹",
+            )
+        ),
     ],
 )
 def test_a_cameras_stock_text_is_no_description(tmp_path, text, kept):
@@ -225,6 +235,83 @@ def test_a_picture_is_one_image_whichever_folder_or_file_gives_it(photos, build,
         build(*sources)
 
     assert held() == [("photos/2.jpg", "a cat"), ("zoo/1.jpg", "a zebra")]
+
+
+def test_a_files_descriptions_follow_their_picture_and_its_own_follow_its_edits(
+    photos, build, held, tmp_path
+):
+    picture(photos / "x/a.jpg", "a typo")
+    (listing := tmp_path / "lists/c.csv").parent.mkdir()
+    listing.write_text("image,caption\n../photos/x/a.jpg,a dog\n")
+    for source in (photos, listing):
+        build(source)
+    together = held()
+    (photos / "x/a.txt").write_text("a lawn")
+    build(photos / "x")
+    for ending in ("jpg", "txt"):
+        (photos / f"x/a.{ending}").rename(photos / f"b.{ending}")
+    build(photos.rename(tmp_path / "moved"))
+
+    assert together == [("../photos/x/a.jpg", "a dog", "a typo")]
+    assert held() == [("b.jpg", "a dog", "a lawn")]
+
+
+def test_captions_outlast_a_listing_that_is_out_of_sight_or_unreadable(photos, build, held):
+    picture(photos / "x/cafe\u0301.JPG")
+    (photos / "captions.csv").write_text("image,caption\nx/caf\xe9.jpg,a cat\n", encoding="utf-8")
+    build(photos)
+    build(photos / "x")
+    (photos / "captions.csv").write_text("image,caption\nx/caf\xe9.jpg,a cow\n", encoding="cp1252")
+
+    report = build(photos)
+
+    assert held() == [("x/caf\xe9.jpg", "a cat")] and "not UTF-8" in report.skipped[0].reason
+
+
+def test_a_linked_drive_that_is_away_keeps_its_images_though_one_has_a_copy(
+    photos, build, held, tmp_path
+):
+    for name in ("cat", "dog", "bus"):
+        picture(tmp_path / f"drive/{name}.jpg", f"a {name}")
+    picture(photos / "kite.jpg", "a kite")
+    (photos / "link").symlink_to(tmp_path / "drive")
+    build(photos)
+    shutil.copy(tmp_path / "drive/cat.jpg", photos)
+    (tmp_path / "drive").rename(tmp_path / "away")
+
+    assert build(photos).removed == 0 and len(held()) == 5
+
+
+def test_a_moved_folder_leaves_nothing_behind(photos, build, held, tmp_path):
+    for name in ("cat", "dog", "bus"):
+        picture(photos / f"{name}.jpg").with_suffix(".jpg.json").write_text(
+            f'{{"description": "a {name}"}}'
+        )
+    build(photos)
+    (photos / "dog.jpg").unlink()
+    picture(photos / "bus.jpg")
+
+    build(photos.rename(tmp_path / "moved"))
+
+    assert held() == [("bus.jpg", "a bus"), ("cat.jpg", "a cat")]
+
+
+def test_the_demo_makes_way_for_a_users_own_pictures(photos, build, held, demo_index, tmp_path):
+    shutil.copytree(demo_index, tmp_path / "index")
+    picture(photos / "a.jpg", "a cat")
+
+    assert (build(photos).removed, held()) == (85, [("a.jpg", "a cat")])
+
+
+def test_with_no_network_the_described_pictures_are_indexed(photos, sgret, tmp_path):
+    picture(photos / "a.jpg", "a cat")
+    picture(photos / "b.jpg")
+    offline = os.environ | {"HF_HUB_CACHE": str(tmp_path / "empty"), "HF_HUB_OFFLINE": "1"}
+
+    result = sgret("index", photos, "--encoder", Encoder().folder, env=offline)
+
+    assert result.returncode == 0 and "Cannot load the captioning model" in result.stderr
+    assert "a.jpg" in sgret("query", "cat").stdout
 
 
 def test_files_given_together_add_up_and_keep_namesakes_apart(build, held, write_source):

@@ -12,7 +12,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from pyarrow import parquet
 
-from sgret import files
+from sgret import files, json_files
 from sgret.errors import SourceError
 from sgret.index.sources import read_sources
 from sgret.index.sources.columns import Named
@@ -86,6 +86,23 @@ SAVED = {
     "typed": "image, caption\n" + "".join(f"{name}, {text}\n" for name, text in ROWS),
     "Kaggle Flickr30k": "image_name| comment_number| comment\n"
     + "".join(f"{name}| 0| {text}\n" for name, text in ROWS),
+    "NumPy's lists": table(
+        ("file", "text"), [(n, repr(ts).replace("', '", "' '")) for n, ts in PETS.items()]
+    ),
+    "R": "file\tcaption\n" + "".join(f'"{at}"\t{n}\t{t}\n' for at, (n, t) in enumerate(ROWS)),
+    "notes aside": table(("file", "caption", ""), [(*row, "check this") for row in ROWS]),
+    "exiftool": table(("SourceFile", "FileName", "Description"), [(n, n, t) for n, t in ROWS]),
+    "exiftool's JSON": json.dumps(
+        [{"SourceFile": "c.jpg"}, *({"SourceFile": n, "Description": t} for n, t in ROWS)]
+    ),
+    "other fields": json_lines(
+        {"file_name": n, "captions": [{"text": t, "model": {}}], "images": [{"id": 1}]}
+        for n, t in ROWS
+    ),
+    "two COCO files": json_lines(
+        {"images": [{"id": 1, "file_name": n}], "annotations": [{"image_id": 1, "caption": t}]}
+        for n, t in ROWS
+    ),
     "no header": table(ROWS[0], ROWS[1:]),
     "tokens": TOKENS,
     "image folder": json_lines({"file_name": name, "text": text} for name, text in ROWS),
@@ -147,8 +164,37 @@ def test_pictures_are_found_where_data_sets_unpack_them(tmp_path):
     assert [image.path.is_file() for image in source.images] == [True] * 3
 
 
-def test_a_column_of_folders_keeps_namesakes_apart(path):
-    source = read(path, "Folder,File,Caption\nhome,1.jpg,cat\nzoo,1.jpg,zebra\n")
+def test_a_large_coco_file_is_read_in_pieces(path, monkeypatch):
+    monkeypatch.setattr(json_files, "_LARGE", 20)
+    monkeypatch.setattr(json_files, "MAX_RECORD_CHARACTERS", 100)
+    monkeypatch.setattr(files, "_CHUNK", 10)
+
+    assert described(read(path, SAVED["COCO"])) == PETS
+
+
+def test_stored_pictures_with_one_path_or_none_stay_apart(path):
+    pictures = [{"bytes": data, "path": name} for name in ("a.jpg", None) for data in (b"1", b"2")]
+
+    assert len(read(path, parquet_of({"image": pictures, "text": ["cat"] * 4}))) == 4
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("image_name| comment_number| comment\na.jpg| 4   A dog runs .\n", ["A dog runs ."]),
+        ('a.jpg#0\t" Stop sign\nb.jpg#0\tcat\nc.jpg#0\ttv 32"\n', ['" Stop sign', "cat", 'tv 32"']),
+        ("a.cr2,a dog\nb.jpg,a cat\nc.jpg,a cow\n", ["a dog", "a cat", "a cow"]),
+        ("sign, text, photo\thttp://a.example/1\n", ["sign, text, photo"]),
+    ],
+)
+def test_an_odd_row_costs_no_caption(path, content, texts):
+    assert [text for each in described(read(path, content)).values() for text in each] == texts
+
+
+@pytest.mark.parametrize("heading", ["Folder,File", "Path,Name", "directory,file name"])
+@pytest.mark.parametrize("named", [(), ("2",)])
+def test_a_column_of_folders_keeps_namesakes_apart(path, heading, named):
+    source = read(path, f"{heading},Caption\nhome/,1.jpg,cat\nzoo,1.jpg,zebra\n", *named)
 
     assert described(source) == {"home/1.jpg": ["cat"], "zoo/1.jpg": ["zebra"]}
 
@@ -161,7 +207,7 @@ def test_a_column_of_folders_keeps_namesakes_apart(path):
             "could each be the text",
             (None, ("Caption",)),
         ),
-        ("image,path,caption\na.jpg,b.jpg,cat\n", "could each be the name", ("image",)),
+        ("image,photo,caption\na.jpg,b.jpg,cat\n", "could each be the name", ("image",)),
         ("Datei;Inhalt\na.jpg;cat;\nb;;\nc;;\nd;;", "`Datei`, `Inhalt`", ("datei", ("inhalt",))),
         ("a.jpg\tby me\tcat\nb.jpg\tby you\tx y\n", "--text-column", (None, ("3",))),
         ('{"pic": "a.jpg", "shows": "cat"}', "`pic`, `shows`", (None, ("shows",))),
@@ -206,9 +252,11 @@ def test_one_file_of_an_archive_can_be_named(tmp_path):
         (SAVED["Parquet"][:200], "as Parquet"),
         (table().encode("cp1252"), "line 3: not UTF-8"),
         ("file_name,caption\n", "has no descriptions"),
+        ("file_name,label\na.jpg,3\n", "among `file_name`, `label`"),
+        ("file,title,date\na.jpg,Sunset,3rd of May\n", "among `file`, `title`"),
         ("Dear diary,\ntoday was fine.\n", "--name-column"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_file_that_cannot_be_read_says_why(path, content, message):
     with pytest.raises(SourceError, match=message):

@@ -103,6 +103,7 @@ def test_an_export_is_a_source_with_its_boxes(gallery, tmp_path, form):
 
     assert len(images) == 90 and images[-1].name == "street.png"
     assert images[-1].descriptions[0].box == (100, 50, 200, 100)
+    assert images[-1].path.is_file() == (form == "jsonl")
 
 
 def test_json_lines_and_penman_come_from_the_command(sgret, gallery):
@@ -119,6 +120,8 @@ def test_parse_draws_its_graph(sgret, tmp_path):
 
     labels = ElementTree.parse(tmp_path / "graph.svg").iterfind(".//{*}text")
     assert [label.text for label in labels] == ["man", "ride", "horse", "brown"]
+    sgret("parse", "a street without cars", "--svg", "graph.svg")
+    assert ">no car<" in (tmp_path / "graph.svg").read_text()
 
 
 FIELDS = st.sampled_from(["a", "b", "c", "d", "e", "<&\x1b>", "long " * 20])

@@ -49,10 +49,9 @@ def best_dataset(split: Split) -> Dataset:
 def load_task(dataset: Dataset, split: Split, protocol: Protocol | None = None) -> Task:
     """Return one split of a data set. The protocol is the paper's for Schuster, else held-out."""
     protocol = protocol or ("paper" if dataset == "schuster" else "held-out")
-    images = read_images(dataset, split)
-    if dataset != "schuster":
-        images = [image for image in images if split_of(image.name) == split]
-    images = sorted(images, key=lambda image: digest(image.name))[:_MAX_IMAGES]
+    images = sorted(split_images(dataset, split), key=lambda image: digest(image.name))[
+        :_MAX_IMAGES
+    ]
     graphs = {}
     if protocol == "paper":
         graphs = _read_graphs(dataset, split)
@@ -92,7 +91,14 @@ def _as_paragraph(image: Image) -> Image:
     return Image(image.name, (Description(paragraph),))
 
 
+def split_images(dataset: Dataset, split: Split) -> list[Image]:
+    """Return the images of one split."""
+    images = read_images(dataset, split)
+    return [image for image in images if dataset == "schuster" or split_of(image.name) == split]
+
+
 def read_images(dataset: Dataset, split: Split) -> Sequence[Image]:
+    """Return the images of the file that has a split."""
     files = {
         "schuster": f"schuster/{split}.json",
         "coco": COCO,

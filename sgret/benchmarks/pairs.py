@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from sgret.benchmarks.data import data_file, split_of
 from sgret.index.images import Description, Image
-from sgret.index.sources.columns import Caption, describe
+from sgret.index.sources.captions import Caption, describe
 from sgret.json_files import read_shaped
 from sgret.options import Split
 

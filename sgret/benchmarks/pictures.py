@@ -5,8 +5,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-from sgret.benchmarks.data import data_file, has_data, split_of
-from sgret.benchmarks.datasets import COCO, Question, Task, read_images
+from sgret.benchmarks.data import data_file, has_data
+from sgret.benchmarks.datasets import COCO, Question, Task, split_images
 from sgret.benchmarks.retrieval import Comparison, compare
 from sgret.errors import SourceError
 from sgret.extras import require
@@ -21,8 +21,11 @@ def picture_search(
 ) -> tuple[Comparison, dict[str, Any]]:
     """Index a folder of the split's photographs as a user would, and time that, all told."""
     require("caption", *CAPTION_MODULES)
-    human = [image for image in read_images("coco", split) if split_of(image.name) == split]
-    if not (human := [image for image in human if has_data(f"photos/{image.name}")]):
+    if not (
+        human := [
+            image for image in split_images("coco", split) if has_data(f"photos/{image.name}")
+        ]
+    ):
         raise SourceError(f"This benchmark needs some of {COCO}'s pictures in $SGRET_DATA/photos.")
     model = model or DEFAULT_CAPTIONER
     with tempfile.TemporaryDirectory() as temporary:
@@ -36,7 +39,13 @@ def picture_search(
             images = [found.image for found in searcher.images(len(human))]
     questions = [Question(d.text, f"{i.name}.png") for i in human for d in i.descriptions]
     comparison = compare(Task("coco", "held-out", split, images, questions), memo)
-    about = {"dataset": "photos", "protocol": "captioned", "model": model, "device": report.device}
+    about = {
+        "dataset": "photos",
+        "stand_in": False,
+        "protocol": "captioned",
+        "model": model,
+        "device": report.device,
+    }
     return comparison, comparison.report() | about | {"seconds_a_picture": seconds / len(human)}
 
 

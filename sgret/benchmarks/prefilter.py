@@ -29,14 +29,14 @@ def prefilter_check(split: Split, encoder: Path | None, progress: Progress) -> d
     scorers: tuple[Scorer, ...] = ("default", "paper")
     seconds: dict[str, list[float]] = {scorer: [] for scorer in scorers}
     agreement: dict[str, list[float]] = {scorer: [] for scorer in scorers}
-    with Searcher.open(folder, encoder=encoder) as searcher:
-        for done, text in enumerate(texts, 1):
-            for scorer in scorers:
+    for scorer in scorers:  # Each has a searcher of its own, since one remembers its parses.
+        with Searcher.open(folder, encoder=encoder) as searcher:
+            for done, text in enumerate(texts, 1):
                 start = time.perf_counter()
                 hits = searcher.search(text, scorer=scorer)
                 seconds[scorer].append(time.perf_counter() - start)
                 agreement[scorer] += share_found(searcher, text, hits, scorer)
-            progress("Searching", done, len(texts))
+                progress("Searching", done, len(texts))
     results = {
         scorer: {
             "agreement": fmean(agreement[scorer]),

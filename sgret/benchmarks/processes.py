@@ -23,7 +23,7 @@ def measure(*arguments: object) -> tuple[float, float]:
     start = time.perf_counter()
     result = subprocess.run(command, stdout=subprocess.PIPE)
     if result.returncode:
-        raise SgretError(f"The timed `sgret {arguments[0]}` failed.")
+        raise SgretError(f"The timed `sgret {arguments[0]}` failed. Its own error is above.")
     unit = 1e6 if sys.platform == "darwin" else 1e6 / 1024
     return time.perf_counter() - start, int(result.stdout) / unit
 

@@ -69,9 +69,10 @@ def scale_test(size: int, split: Split, encoder: Path | None, progress: Progress
         update_seconds, _ = measure("index", source, "--index", index)
         remove_images((f"{size + number}.jpg" for number in range(_CHANGED)), index)
         measure("index", "--index", demo, *encoding)
+        with Searcher.open(index) as first:  # Apart, since a searcher remembers its parses.
+            paper = _median_ms(lambda text: first.search(text, scorer="paper"), queries)
         with Searcher.open(index) as searcher:
             warm = _median_ms(searcher.search, queries)
-            paper = _median_ms(lambda text: searcher.search(text, scorer="paper"), queries)
             checked = queries[: max(_EXHAUSTED_IMAGES // size, _LEAST_EXHAUSTED)]
             agreement = fmean(_agreements(searcher, checked, progress))
         cold, small = (query_processes(queries[:_PROCESSES], "--index", i) for i in (index, demo))
@@ -86,7 +87,12 @@ def scale_test(size: int, split: Split, encoder: Path | None, progress: Progress
         "flat_warm_ms": _flat_search_ms(index, Encoder(encoder), queries),
         "bm25_warm_ms": _bm25_ms(texts[:size], queries),
     }
-    sizes = {"images": size, "peer_images": min(size, _PEER_IMAGES), "checked": len(checked)}
+    sizes = {
+        "index": index,
+        "images": size,
+        "peer_images": min(size, _PEER_IMAGES),
+        "checked": len(checked),
+    }
     return {"suite": "scale", "split": split, "cores": cores(), **sizes, "results": results}
 
 

@@ -32,7 +32,9 @@ def serving_test(split: Split, encoder: Path | None, progress: Progress) -> dict
                 if not (
                     server.stdout and (found := re.search(r"http\S+", server.stdout.readline()))
                 ):
-                    raise SgretError("The timed `sgret serve` did not start.")
+                    raise SgretError(
+                        "The timed `sgret serve` did not start. Its own error is above."
+                    )
                 results[str(clients)] = _load(found[0], texts, clients)
             finally:
                 server.terminate()

@@ -7,7 +7,19 @@ from typing import Annotated
 
 import typer
 
-from sgret.cli import bench, convert, export, index, parse, query, serve, train, upkeep
+from sgret.cli import (
+    bench,
+    convert,
+    download,
+    export,
+    fit,
+    index,
+    parse,
+    query,
+    serve,
+    train,
+    upkeep,
+)
 from sgret.cli.terminal import Notes, note
 from sgret.errors import SgretError
 
@@ -22,12 +34,12 @@ for chore in (upkeep.info, upkeep.remove, upkeep.compact):
     app.command(rich_help_panel="Upkeep")(chore)
 for tool in (
     bench.bench,
-    bench.download,
+    download.download,
     train.train,
     train.label,
     train.split,
     convert.convert,
-    bench.fit,
+    fit.fit,
 ):
     app.command(rich_help_panel="Research")(tool)
 

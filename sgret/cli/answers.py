@@ -23,6 +23,8 @@ def print_paths(text: str, answer: Answer | InputError, end: bytes) -> None:
     whole = [path for path in paths if end != b"\n" or not {"\n", "\r"} & set(path)]
     for path in whole:
         typer.echo(os.fsencode(safe(path) if sys.stdout.isatty() else path) + end, nl=False)
+    if answer.corrected:
+        note(f"Searched for: {answer.corrected}")
     if answer.note:
         note(answer.note)
     if len(paths) < len(answer.hits):

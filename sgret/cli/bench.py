@@ -1,19 +1,27 @@
-"""`sgret bench`, `sgret download` and `sgret fit`."""
+"""`sgret bench`."""
 
-import json
 from pathlib import Path
-from typing import Annotated, get_args
+from typing import Annotated
 
 import typer
 
 from sgret.cli import reports
 from sgret.cli.arguments import EncoderFolder, NoAmr
-from sgret.cli.terminal import print_json, print_table, progress_bar, safe
+from sgret.cli.terminal import print_json, progress_bar
 from sgret.errors import InputError
 from sgret.extras import require
-from sgret.options import Dataset, Download, Protocol, Split, Suite
+from sgret.options import Dataset, Protocol, Split, Suite
 
 _IMAGES = 10_000
+_ANY_PARSER = ("retrieval", "swaps", "parsing", "captions", "speed", "pictures")
+_SUITES = {
+    **dict.fromkeys(("--dataset", "--protocol", "--exhaustive"), ("retrieval",)),
+    **dict.fromkeys(("--trec", "--curve"), ("retrieval", "pictures")),
+    "--images": ("scale",),
+    "--graphs": ("parsing",),
+    "--caption-model": ("pictures",),
+    **dict.fromkeys(("--parser", "--no-amr"), _ANY_PARSER),
+}
 _PICTURE_ENDINGS = (".png", ".svg", ".pdf")
 
 
@@ -72,18 +80,8 @@ def bench(
     from sgret.index.encoder import Encoder
     from sgret.parsing.parser import Parser
 
-    if suite != "retrieval" and (dataset or protocol or exhaustive):
-        raise InputError("--dataset, --protocol and --exhaustive are for --suite retrieval.")
-    if suite not in ("retrieval", "pictures") and (trec or curve):
-        raise InputError("--trec and --curve are for --suite retrieval and --suite pictures.")
-    if caption_model and suite != "pictures":
-        raise InputError("--caption-model is for --suite pictures.")
-    if size and suite != "scale":
-        raise InputError("--images is for --suite scale.")
-    if suite in ("prefilter", "scale", "serving") and (no_amr or folders):
-        raise InputError(f"--suite {suite} uses a real index, with the shipped parser and AMRs.")
-    if graphs and suite != "parsing":
-        raise InputError("--graphs is for --suite parsing.")
+    given = dataset, protocol, exhaustive, trec, curve, size, graphs, caption_model, folders, no_amr
+    _check_suit(suite, dict(zip(_SUITES, given, strict=True)))
     if len(folders or ()) > 1 and suite not in ("parsing", "captions"):
         raise InputError("Only --suite parsing and --suite captions compare several parsers.")
     if curve:
@@ -130,62 +128,7 @@ def bench(
         exports.draw_curve(comparison, curve)
 
 
-def download(
-    datasets: Annotated[
-        list[str] | None, typer.Argument(help="coco or visual-genome; by default both.")
-    ] = None,
-    data: Annotated[
-        Path | None, typer.Option(envvar="SGRET_DATA", metavar="DIR", help="Where they go.")
-    ] = None,
-    mirror: Annotated[
-        str | None, typer.Option(metavar="URL", help="Fetch the zip files from this folder.")
-    ] = None,
-) -> None:
-    """Fetch the annotations of COCO and Visual Genome, without pictures. It resumes."""
-    from sgret.benchmarks.download import download as fetch
-
-    known = get_args(Download)
-    if unknown := set(datasets or ()) - set(known):
-        raise InputError(f"There is no data set {min(unknown)!r}. Use {' or '.join(known)}.")
-    if data is None:
-        raise InputError("Set $SGRET_DATA or --data to the folder that is to hold the data.")
-    with progress_bar() as progress:
-        for dataset in (name for name in known if not datasets or name in datasets):
-            for path, fetched in fetch(dataset, data, mirror, progress):
-                typer.echo(f"{'Fetched' if fetched else 'Kept'} {safe(path)}")
-
-
-def fit(
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the weights here.")
-    ] = None,
-    reranker: Annotated[
-        bool, typer.Option("--reranker", help="Also train a small reranker, and compare on test.")
-    ] = False,
-    encoder: EncoderFolder = None,
-) -> None:
-    """Fit the default ranker's weights on the dev splits in $SGRET_DATA, and print them."""
-    import numpy as np
-
-    from sgret.benchmarks import fitting
-    from sgret.benchmarks.cache import open_cache
-    from sgret.benchmarks.reranker import compare_reranker
-    from sgret.index.encoder import Encoder
-    from sgret.parsing.parser import Parser
-
-    if reranker:
-        require("train", "torch")
-    with progress_bar() as progress, open_cache(Parser(), Encoder(encoder), progress) as memo:
-        weights = fitting.fit(fitting.split_choices("dev", memo))
-        text = json.dumps(weights, indent=2)
-        typer.echo(text)
-        if out:
-            out.write_text(f"{text}\n", encoding="utf-8")
-        if reranker:
-            shares = compare_reranker(
-                fitting.split_choices("test", memo), np.array(list(weights.values())), memo
-            )
-            rows = [
-                [safe(name), *map(reports.percent, row.values())] for name, row in shares.items()
-            ]
-            print_table([["Right image first, % of test", "weights", "reranker"], *rows])
+def _check_suit(suite: Suite, given: dict[str, object]) -> None:
+    for option, suites in _SUITES.items():
+        if given[option] and suite not in suites:
+            raise InputError(f"{option} is for --suite {', '.join(suites)}.")

@@ -92,7 +92,7 @@ def index(
     if report.captioned:
         typer.echo(f"A model described {count(report.captioned, 'picture')}.")
     if prune or report.removed:
-        cause = "" if prune else " whose picture was deleted, renamed or moved"
+        cause = "" if prune else ": deleted, renamed or moved pictures, or the demo's"
         typer.echo(f"Removed {count(report.removed, 'image')}{cause}.")
     images_held = count(report.total_images, "image")
     typer.echo(

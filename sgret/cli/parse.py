@@ -65,10 +65,10 @@ def _print_json(result: "Parse", error: str | None) -> None:
 
 def _draw(result: "Parse", path: Path) -> None:
     from sgret.files import replacing
-    from sgret.views.drawing import draw
+    from sgret.views.drawing import draw, facts_of
 
     with replacing(path) as file:
-        file.write_text(draw(result.graph.statements()), encoding="utf-8")
+        file.write_text(draw(facts_of(result)), encoding="utf-8")
 
 
 def _print(result: "Parse", error: str | None) -> None:

@@ -34,7 +34,7 @@ def query(
     strict: Annotated[bool, typer.Option("--strict", help="Only images with every fact.")] = False,
     every: Annotated[bool, typer.Option("--all", help="List all such images.")] = False,
     exhaustive: Annotated[bool, typer.Option("--exhaustive", help="Skip the prefilter.")] = False,
-    verbatim: Annotated[bool, typer.Option("--verbatim", help="Mend no typos.")] = False,
+    verbatim: Annotated[bool, typer.Option("--verbatim", help="Search the text as typed.")] = False,
     as_json: AsJson = False,
     paths: Annotated[
         bool, typer.Option("--paths", help="Print only the pictures' paths, one a line.")

@@ -145,6 +145,7 @@ def _scale(report: Report) -> None:
     )
     rows = [[label.format(**report), format(found[key], form)] for key, label, form in _SCALE_ROWS]
     print_table([["Measure", "Value"], *rows])
+    typer.echo(f"The build's figures are from when {safe(report['index'])} was made.")
 
 
 def _figures(title: str, columns: dict[str, tuple[str, str]]) -> Callable[[Report], None]:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sgret.cli.arguments import IndexFolder
+from sgret.cli.arguments import EncoderFolder, IndexFolder, ParserFolder
 from sgret.cli.terminal import count, note, print_json, progress_bar, safe
 from sgret.options import DEFAULT_INDEX
 
@@ -45,22 +45,26 @@ def info(
 def remove(
     names: Annotated[list[str], typer.Argument(help="The images' names or paths.")],
     folder: IndexFolder = DEFAULT_INDEX,
+    parser: ParserFolder = None,
+    encoder: EncoderFolder = None,
 ) -> None:
     """Take images out of an index. Their pictures stay where they are."""
     from sgret.index.upkeep import remove_images
 
     with progress_bar() as progress:
-        removed = remove_images(names, folder, progress=progress)
+        removed = remove_images(names, folder, parser=parser, encoder=encoder, progress=progress)
     typer.echo(f"Removed {count(removed, 'image')}.")
 
 
-def compact(folder: IndexFolder = DEFAULT_INDEX) -> None:
+def compact(
+    folder: IndexFolder = DEFAULT_INDEX, parser: ParserFolder = None, encoder: EncoderFolder = None
+) -> None:
     """Erase removed and replaced descriptions from an index's files, and mend its tables."""
     from sgret.index.info import index_info
     from sgret.index.upkeep import compact_index
 
     before = index_info(folder).bytes
     with progress_bar() as progress:
-        compact_index(folder, progress=progress)
+        compact_index(folder, parser=parser, encoder=encoder, progress=progress)
     after = index_info(folder).bytes
     typer.echo(f"{safe(folder)} went from {before / 1e6:,.1f} MB to {after / 1e6:,.1f} MB.")

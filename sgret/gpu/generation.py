@@ -9,6 +9,7 @@ import torch
 from transformers.modeling_outputs import BaseModelOutput
 
 from sgret.gpu.batching import Shrinking
+from sgret.gpu.devices import has_bfloat16
 from sgret.gpu.weights import read_variables, t5_of
 
 Tokens = list[str]
@@ -21,7 +22,7 @@ class Greedy:
     """Called with pairs of a source and a forced start, it returns each output."""
 
     def __init__(self, model: Any, vocabulary: list[str], limit: int, device: str) -> None:
-        halves = device != "cpu" and torch.cuda.is_bf16_supported(including_emulation=False)
+        halves = device != "cpu" and has_bfloat16(device)
         self._model = model.to(device, torch.bfloat16 if halves else torch.float32)
         self._vocabulary, self._limit, self._device = vocabulary, limit, device
         self._ids = {token: number for number, token in enumerate(vocabulary)}

@@ -22,8 +22,3 @@ def cache_first(name: str | Path, load: Callable[..., Any]) -> Any:
             return load(local_files_only=True, trust_remote_code=False)
         logging.getLogger(__name__).info("Fetching %s.", name)
     return load(trust_remote_code=False)
-
-
-def first_line(error: Exception) -> str:
-    """Return the start of another library's message, as the end of a sentence."""
-    return str(error).strip().partition("\n")[0].rstrip(".") + "."

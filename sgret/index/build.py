@@ -4,31 +4,32 @@ import logging
 import os
 import shlex
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sgret.errors import InputError, StorageError
-from sgret.extras import installed, require
-from sgret.gpu.devices import torch_device
+from sgret.extras import require
 from sgret.index import records, segments, store
 from sgret.index.changes import Changes
+from sgret.index.cluster import on_cluster
 from sgret.index.comparison import compare
 from sgret.index.memo import Memo
+from sgret.index.pictures.album import Album, Seen
+from sgret.index.pictures.captioning import Captioning
 from sgret.index.pictures.describing import describe
+from sgret.index.pictures.vanished import vanished
 from sgret.index.records import Record
 from sgret.index.sources import DEMO, read_source, read_sources
 from sgret.index.sources.columns import Named
 from sgret.index.sources.entries import Skipped
-from sgret.index.workers import Workers, on_cluster
-from sgret.options import CAPTION_MODULES, DEFAULT_CAPTIONER, DEFAULT_INDEX, Device, StrPath
+from sgret.index.sources.source import Source
+from sgret.index.workers import Workers
+from sgret.options import CAPTION_MODULES, DEFAULT_INDEX, Device, StrPath
 from sgret.progress import Progress, silent
 
-if TYPE_CHECKING:
-    from sgret.index.pictures.captioner import Captioner
-
+_NOT_GIVEN = "id NOT IN (SELECT id FROM given)"
 _GIVEN = "FROM given JOIN main.images USING (id)"
 _UNDESCRIBED = f"""
 SELECT name {_GIVEN} WHERE id NOT IN (SELECT image FROM main.descriptions WHERE image = id)
@@ -83,14 +84,7 @@ def build_index(
     `prune` removes every image that the sources lack. `caption` names the model that describes
     pictures without descriptions, or turns that off. `cluster` is a Dask scheduler's address.
     """
-    listed = [source] if isinstance(source, str | os.PathLike) else source or ()
-    folder, paths = Path(index), list(map(Path, listed))
-    if source is not None and not paths:
-        raise InputError("The list of sources is empty.")
-    if images and not paths:
-        raise InputError("A folder of pictures needs the source that describes them.")
-    if prune and not paths:
-        raise InputError("Pruning needs the source that has the images to keep.")
+    folder, paths = Path(index), _paths(source, images, prune)
     if isinstance(caption, str):
         require("caption", *CAPTION_MODULES)
     _keep_out(folder, paths)
@@ -98,32 +92,15 @@ def build_index(
     given = read_sources(paths, Path(images) if images else None, Named(name_column, texts))
     with store.writer(folder) as db:
         saved = store.settings(db)
-        demo = not paths and "tables" not in saved
-        if demo and saved.get("source", "") not in ("", str(DEMO)):
-            raise StorageError(
-                f"The build of {folder} did not finish. "
-                f"Resume it with `sgret index {saved['source']} --index {folder}`."
-            )
-        if demo:
-            given = read_source(DEMO)
+        if demo := not paths and "tables" not in saved:
+            given = _demo(folder, saved)
         local = Workers.load(folder, saved, parser, encoder, "cpu" if cluster else device)
-        if local.parser.device:
-            logging.getLogger(__name__).info("Running on the GPU.")
-        identity = local.parser.identity
-        reparsed = saved.get("parser", identity) != identity
-        with db:
-            store.save_settings(
-                db,
-                parser=saved.get("parser", identity),
-                encoder=local.encoder.identity,
-                encoder_folder=str(local.encoder.folder),
-                source=shlex.join(map(str, [] if demo else given.paths)),
-                **{"parser_folder": str(Path(parser).absolute())} if parser else {},
-            )
-
-        captioned = describe(given, db, _captioner(db, caption, device), progress)
+        reparsed = _note_models(db, local, parser, paths)
+        captioning = Captioning(db, caption, saved.get("captioner"), device)
+        pictures = describe(given, db, captioning, progress)
         changes = Changes(db)
-        counts = compare(db, given, changes, prune, progress)
+        counts = compare(db, given, changes, progress)
+        changes.remove(gone := _unwanted(db, given, pictures, prune))
         if reparsed:
             _split_again(db, changes)
         db.commit()
@@ -134,8 +111,10 @@ def build_index(
             memo = Memo(db, workers, progress)
             if reparsed:
                 memo.start_afresh()
-            segments.update(db, folder, changes, memo)
-        store.save_settings(db, parser=identity)
+            segments.update(db, folder, changes, memo, thorough=not paths and not demo)
+        store.save_settings(db, parser=local.parser.identity)
+        if isinstance(caption, str):
+            store.save_settings(db, captioner=captioning.name)
         memo.finish()
         db.commit()
 
@@ -146,8 +125,8 @@ def build_index(
             added=counts["added"],
             replaced=counts["replaced"],
             unchanged=counts["unchanged"],
-            removed=counts["removed"],
-            captioned=captioned,
+            removed=len(gone),
+            captioned=captioning.count,
             skipped=tuple(given.skipped),
             blank_descriptions=given.blank_descriptions,
             undescribed=tuple(name for (name,) in db.execute(_UNDESCRIBED)),
@@ -158,33 +137,64 @@ def build_index(
         )
 
 
+def _paths(source: StrPath | Sequence[StrPath] | None, images: object, prune: bool) -> list[Path]:
+    listed = [source] if isinstance(source, str | os.PathLike) else source or ()
+    if source is not None and not (listed and all(listed)):
+        raise InputError("The source is empty. Name a file or a folder.")
+    if images and not listed:
+        raise InputError("A folder of pictures needs the source that describes them.")
+    if prune and not listed:
+        raise InputError("Pruning needs the source that has the images to keep.")
+    return list(map(Path, listed))
+
+
+def _demo(folder: Path, saved: dict[str, str]) -> Source:
+    if saved.get("source", "") not in ("", str(DEMO)):
+        raise StorageError(
+            f"The build of {folder} did not finish. "
+            f"Resume it with the same command, which named {saved['source']}."
+        )
+    return read_source(DEMO)
+
+
+def _note_models(
+    db: sqlite3.Connection, local: Workers, parser: StrPath | None, sources: list[Path]
+) -> bool:
+    """Record what this build uses, and say whether its parser is another than the last one's."""
+    if local.parser.device:
+        logging.getLogger(__name__).info("Running on the GPU.")
+    last = store.settings(db).get("parser", local.parser.identity)
+    with db:
+        store.save_settings(
+            db,
+            parser=last,
+            encoder=local.encoder.identity,
+            encoder_folder=str(local.encoder.folder),
+            source=shlex.join(map(os.path.realpath, sources)),
+            **{"parser_folder": str(Path(parser).absolute())} if parser else {},
+        )
+    return last != local.parser.identity
+
+
+def _unwanted(
+    db: sqlite3.Connection, given: Source, pictures: list[Seen], prune: bool
+) -> list[int]:
+    """Return the stored images that are to go. The demo makes way for the first real source."""
+    others = "SELECT 1 FROM main.images WHERE source != ?"
+    only_demo = given.paths and not db.execute(others, [os.fsencode(DEMO.resolve())]).fetchone()
+    if prune or only_demo:
+        return [each for (each,) in db.execute(f"SELECT id FROM main.images WHERE {_NOT_GIVEN}")]
+    return vanished(Album(db).indexed(_NOT_GIVEN), pictures) if pictures else []
+
+
 def _keep_out(index: Path, sources: Sequence[Path]) -> None:
     """Refuse to put a new index among a user's pictures, unless they named that place."""
     for folder in sources if index == DEFAULT_INDEX and not index.exists() else ():
-        if index.resolve().is_relative_to(folder.resolve()):
+        if index.resolve().is_relative_to(os.path.realpath(folder)):
             raise InputError(
                 f"The index would be written into {folder.resolve()}, among the pictures. "
                 "Run this from another folder, or name a place for it with --index."
             )
-
-
-def _captioner(
-    db: sqlite3.Connection, caption: bool | str, device: Device
-) -> "Callable[[], Captioner] | None":
-    """Return what loads the captioning model. An index goes on with the last that was named."""
-
-    def load() -> "Captioner":
-        from sgret.index.pictures.captioner import Captioner
-
-        last = store.settings(db).get("captioner", DEFAULT_CAPTIONER)
-        name = caption if isinstance(caption, str) else last
-        name = str(Path(name).absolute()) if Path(name).is_dir() else name
-        captioner = Captioner(name, torch_device(device))
-        with db:
-            store.save_settings(db, captioner=name)
-        return captioner
-
-    return load if caption and installed(*CAPTION_MODULES) else None
 
 
 def _split_again(db: sqlite3.Connection, changes: Changes) -> None:

@@ -1,76 +1,74 @@
-"""Which given images are new, which replace stored ones, and which stored ones have gone."""
+"""Which given images are new, and which replace stored ones."""
 
 import filecmp
-import os
 import sqlite3
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 
 from sgret.index import records
 from sgret.index.changes import Changes
-from sgret.index.images import exists
-from sgret.index.records import Record, in_folder
+from sgret.index.images import Image, exists, not_among
+from sgret.index.pictures.album import Album
+from sgret.index.records import Record
 from sgret.index.sources.source import Given, Source
 from sgret.progress import Progress
 
-_NOT_GIVEN = "main.images WHERE id NOT IN (SELECT id FROM given)"
-_UNSEEN_PICTURES = (
-    f"SELECT id, path, digest FROM pictures JOIN (SELECT * FROM {_NOT_GIVEN}) USING (path)"
-)
+_FREE = "AND NOT EXISTS (SELECT 1 FROM given WHERE given.id = images.id)"
 
 
 def compare(
-    db: sqlite3.Connection, source: Source, changes: Changes, prune: bool, progress: Progress
+    db: sqlite3.Connection, source: Source, changes: Changes, progress: Progress
 ) -> Counter[str]:
-    """Note and count the changes that `source` calls for, and list its images' ids in `given`."""
+    """Note and count the source's new and changed images, and list all their ids in `given`."""
     db.execute("CREATE TEMP TABLE given (id INTEGER NOT NULL UNIQUE)")
     (last_id,) = db.execute("SELECT coalesce(max(id), 0) FROM main.images").fetchone()
     counts: Counter[str] = Counter()
-    total = len(source)
+    total, in_folders = len(source), {picture.path for picture in source.pictures}
     for done, given in enumerate(source):
         if done % 1000 == 0:
             progress("Reading", done, total)
-        image, found = given.image, exists(given.image.path)
-        image_id, stored = _earlier(db, given, source.paths) or (last_id + 1, None)
+        image, in_folder = given.image, given.image.path in in_folders
+        image_id, stored = next(_earlier(db, given, in_folder, source.paths), (last_id + 1, None))
         last_id = max(last_id, image_id)
-        if stored and not found and (found := exists(stored.image.path)):
-            image = replace(image, path=stored.image.path)
+        if stored and not in_folder:
+            image = _with_picture(image, stored.image)
         counts["added" if not stored else "unchanged" if stored.image == image else "replaced"] += 1
-        counts["missing"] += not found
+        counts["missing"] += image.path is not None and not exists(image.path)
         if not stored or (stored.image, stored.source) != (image, given.source):
             changes.write(image_id, Record.of(image, given.source))
         db.execute("INSERT INTO given VALUES (?)", [image_id])
     progress("Reading", total, total)
-    if prune:
-        gone = [image_id for (image_id,) in db.execute(f"SELECT id FROM {_NOT_GIVEN}")]
-    else:
-        gone = _vanished(db, source) if source.pictures else []
-    changes.remove(gone)
-    return counts + Counter(removed=len(gone))
+    return counts
+
+
+def _with_picture(image: Image, stored: Image) -> Image:
+    """Keep a picture that the file does not find, and what the picture says of itself."""
+    if not exists(image.path) and exists(stored.path):
+        image = replace(image, path=stored.path)
+    own = [d for d in stored.descriptions if d.own and not d.model and image.path == stored.path]
+    return replace(image, descriptions=image.descriptions + not_among(own, image.descriptions))
 
 
 def _earlier(
-    db: sqlite3.Connection, given: Given, sources: list[Path]
-) -> tuple[int, Record] | None:
-    """Return the stored image that `given` is a new version of, if any.
+    db: sqlite3.Connection, given: Given, in_folder: bool, sources: set[Path]
+) -> Iterator[tuple[int, Record]]:
+    """Yield the stored images that `given` can be a new version of, the surest first.
 
-    A folder's picture is known by its path, and any other image by its name.
+    A picture that has been looked into is known by its path, and any other image by its name.
     """
-    image, by_folder = given.image, in_folder(*given)
-    found = records.named(db, image.name) | (records.showing(db, image.path) if image.path else {})
-    taken = "SELECT 1 FROM given WHERE id = ?"
-    free = [(at, each) for at, each in found.items() if not db.execute(taken, [at]).fetchone()]
-    namesakes = [pair for pair in free if pair[1].image.name == image.name]
-    listed = [] if by_folder else [pair for pair in namesakes if not pair[1].from_folder]
-    by_path = namesakes + [pair for pair in free if by_folder or pair[1].from_folder]
-    choices = chain(
-        (pair for pair in by_path if pair[1].image.path == image.path),
-        (pair for pair in listed if pair[1].source == given.source),
-        (p for p in listed if p[1].source not in sources and _one_picture(p[1], given)),
-    )
-    return next(choices, None)
+    image, album = given.image, Album(db)
+    yield from records.where(db, f"path IS ? AND +name = ? {_FREE}", image.path, image.name)
+    if image.path and (in_folder or album.knows(image.path)):
+        yield from records.where(db, f"path = ? {_FREE}", image.path)
+    if in_folder and given.source.is_dir():
+        return
+    yield from records.where(db, f"name = ? AND source = ? {_FREE}", image.name, given.source)
+    for image_id, stored in () if in_folder else records.where(db, f"name = ? {_FREE}", image.name):
+        seen = stored.image.path and album.knows(stored.image.path)
+        if stored.source not in sources and not seen and _one_picture(stored, given):
+            yield image_id, stored
 
 
 def _one_picture(stored: Record, given: Given) -> bool:
@@ -83,24 +81,3 @@ def _one_picture(stored: Record, given: Given) -> bool:
     if exists(new) and not exists(stored.source):  # A folder that moved, or an unplugged drive.
         return not set(stored.image.descriptions).isdisjoint(given.image.descriptions)
     return True
-
-
-def _vanished(db: sqlite3.Connection, source: Source) -> list[int]:
-    """Return the images whose pictures were deleted from the given folders, or moved into them."""
-    folders = tuple({os.fsencode(given.source / "_")[:-1] for given in source.pictures})
-    paths = {os.fsencode(given.image.path or "") for given in source.pictures}
-    present = {d for path, d in db.execute("SELECT path, digest FROM pictures") if path in paths}
-    return [
-        image_id
-        for image_id, path, digest in db.execute(_UNSEEN_PICTURES)
-        if (path.startswith(folders) or digest in present) and _is_gone(path)
-    ]
-
-
-def _is_gone(path: bytes) -> bool:
-    """A picture that is only out of reach, as in a locked folder, is not."""
-    try:
-        os.stat(path)  # noqa: PTH116
-    except OSError as error:
-        return isinstance(error, FileNotFoundError | NotADirectoryError)
-    return False

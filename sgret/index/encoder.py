@@ -3,9 +3,8 @@
 import hashlib
 import logging
 import os
-import threading
 from collections.abc import Sequence
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from sgret.errors import ModelError
-from sgret.parallel import on_threads
+from sgret.parallel import batches, on_threads, once
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -51,31 +50,24 @@ class Encoder:
             ) from error
         self.folder = tokenizer.parent.absolute()
         self.identity = hashlib.sha256(weights).hexdigest()
-        self._device, self._loading = device, threading.Lock()
+        self._embedder = once(partial(_embedder, device)) if device else None
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
 
     def encode(self, texts: Sequence[str]) -> Floats:
         """Return one row for each text, rounded to the half precision that an index stores."""
-        steps = (texts[start : start + _STEP] for start in range(0, len(texts) or 1, _STEP))
+        steps = batches(texts, _STEP) if texts else [texts]
         return np.concatenate(list(on_threads(self.encode_step, steps)))
 
     def encode_step(self, texts: Sequence[str]) -> Floats:
         """Do the same on one core, or as one batch on the device."""
-        if self._device:
-            with self._loading:
-                embed = self._embed
-            rows = embed([encoding.ids for encoding in self._tokenizer.encode_batch(texts)])
+        if self._embedder:
+            rows = self._embedder()(
+                [encoding.ids for encoding in self._tokenizer.encode_batch(texts)]
+            )
         else:
             rows = list(map(self._encode, texts))
         return np.array(rows, np.float16).astype(np.float32).reshape(-1, DIMENSIONS)
-
-    @cached_property
-    def _embed(self) -> Any:
-        from sgret.gpu.embedding import embedder
-
-        assert self._device
-        return embedder(self._device)
 
     def _encode(self, text: str) -> Floats:
         # One text a run: the model quantizes activations over its whole input, so in a batch a
@@ -84,6 +76,12 @@ class Encoder:
         inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
         vector: Floats = self._session.run(None, inputs)[0][0].mean(axis=0)
         return vector / np.linalg.norm(vector)
+
+
+def _embedder(device: str) -> Any:
+    from sgret.gpu.embedding import embedder
+
+    return embedder(device)
 
 
 def _fetch(name: str) -> Path:

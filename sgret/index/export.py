@@ -5,19 +5,16 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 from typing import Any, TextIO
 
 from sgret.errors import InputError
-from sgret.index import store
-from sgret.index.images import Description
+from sgret.index import records, store
 from sgret.index.parsed import ParsedImage, parsed_images
 from sgret.options import DEFAULT_INDEX, Export, StrPath
 from sgret.parsing.amr.tree import indent
 from sgret.parsing.graph import SceneGraph, unmarked
-from sgret.parsing.parser import Parse
 from sgret.spreadsheets import inert
 
 _OWN_IDS = 1_000_000_000  # Visual Genome's form needs a number for each image.
@@ -32,20 +29,16 @@ def export_index(file: TextIO, index: StrPath = DEFAULT_INDEX, form: Export = "j
         def images() -> Iterator[ParsedImage]:
             with store.storage_errors(folder):
                 db.execute("BEGIN")
-                ids = [each for (each,) in db.execute("SELECT id FROM images ORDER BY name, id")]
-                yield from parsed_images(db, ids)
+                yield from parsed_images(db, records.ids_by_name(db))
 
         _WRITERS[form](images(), file)
-
-
-def _described(found: ParsedImage) -> Iterator[tuple[Description, Parse]]:
-    return zip(found.image.descriptions, found.parses, strict=True)
 
 
 def _json_lines(images: Iterable[ParsedImage], file: TextIO) -> None:
     for found in images:
         captions = [
-            asdict(description) | parse.fields() for description, parse in _described(found)
+            {"box": description.box, "model": description.model} | parse.fields()
+            for description, parse in found.described()
         ]
         path = found.image.path and str(found.image.path)
         print(
@@ -85,7 +78,7 @@ def _visual_genome(images: Iterable[ParsedImage], file: TextIO) -> None:
             {"region_id": next(ids), "image_id": image_id, "phrase": description.text}
             | dict(zip(("x", "y", "width", "height"), description.box or (), strict=False))
             | _drawn(parse.graph, ids)
-            for description, parse in _described(found)
+            for description, parse in found.described()
         ]
         named = {"file_name": name} if image_id > _OWN_IDS else {}
         record = {"image_id": image_id, **named, "regions": regions}

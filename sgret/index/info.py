@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from sgret.errors import StorageError
-from sgret.index import records, store
+from sgret.index import records, state, store
 from sgret.index.tables import damaged_files
 from sgret.options import DEFAULT_INDEX, StrPath
 from sgret.parsing.card import SHIPPED, read_card
@@ -47,7 +47,7 @@ def index_info(index: StrPath = DEFAULT_INDEX, *, check: bool = False) -> IndexI
             format=db.execute("PRAGMA user_version").fetchone()[0],
             images=records.count(db, "images"),
             descriptions=records.count(db, "descriptions"),
-            segments=len(store.segment_names(saved)),
+            segments=len(state.segment_names(saved)),
             bytes=sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()),
             parser=saved["parser"],
             parser_source=saved.get("parser_folder")
@@ -62,10 +62,10 @@ def _problems(db: sqlite3.Connection, folder: Path, saved: dict[str, str]) -> It
     yield from (f"The database is damaged: {fault}." for fault in faults)
     if lacking := db.execute(_UNPARSED).fetchone()[0]:
         yield f"{lacking:,} sentences have no stored parse."
-    for name in store.segment_names(saved):
+    for name in state.segment_names(saved):
         yield from (f"{path} is missing or changed." for path in damaged_files(folder / name))
     try:
-        catalog = store.load_catalog(folder, saved)
+        catalog = state.load_catalog(folder, saved)
     except StorageError as error:
         yield str(error)
         return

@@ -9,6 +9,7 @@ import numpy as np
 
 from sgret.index.encoder import DIMENSIONS, Floats
 from sgret.index.workers import Workers
+from sgret.parallel import batches
 from sgret.parsing.graph import SceneGraph
 from sgret.parsing.parser import Sentence
 from sgret.progress import Progress, silent
@@ -87,7 +88,7 @@ class Memo:
         progress, step = progress or self.progress, self._workers.step
         found: dict[str, bytes] = dict(_select(self._db, "vectors", set(texts)))
         missing = sorted(set(texts) - found.keys())
-        steps = [missing[start : start + step] for start in range(0, len(missing), step)]
+        steps = list(batches(missing, step))
         progress("Encoding", 0, len(missing))
         for number, vectors in enumerate(self._workers.encode(steps)):
             rows = [

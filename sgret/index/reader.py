@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sgret.errors import StorageError
-from sgret.index import store
+from sgret.index import state, store
 from sgret.index.catalog import Catalog
 
 
@@ -32,7 +32,7 @@ class IndexReader:
             self._follow()
             while (saved := store.settings(self._db))["tables"] != self.settings.get("tables"):
                 try:
-                    self._catalog, self.settings = store.load_catalog(self.folder, saved), saved
+                    self._catalog, self.settings = state.load_catalog(self.folder, saved), saved
                 except StorageError:
                     if store.settings(self._db)["tables"] == saved["tables"]:
                         raise

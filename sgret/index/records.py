@@ -3,12 +3,13 @@
 import json
 import os
 import sqlite3
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from sgret.errors import InputError, UnknownImageError
-from sgret.index.images import Box, Description, Image
+from sgret.index.images import Box, Description, Image, in_real_folder
 from sgret.parsing.text import MAX_QUERY_CHARACTERS, check, split
 
 
@@ -25,19 +26,9 @@ class Record:
         """Return an image's record, with its descriptions cut into sentences."""
         return cls(image, source, tuple(tuple(split(d.text)) for d in image.descriptions))
 
-    @property
-    def from_folder(self) -> bool:
-        """Say whether the source is a folder that holds the picture."""
-        return in_folder(self.image, self.source)
-
     def texts(self) -> list[str]:
         """Return all the sentences."""
         return [text for sentences in self.sentences for text in sentences]
-
-
-def in_folder(image: Image, source: Path) -> bool:
-    """Say whether an image's picture is below its source, which is then a folder."""
-    return str(image.path).startswith(os.path.join(source, ""))  # noqa: PTH118 (Far quicker.)
 
 
 def schema(database: str) -> str:
@@ -53,6 +44,7 @@ def schema(database: str) -> str:
         box TEXT NOT NULL,
         sentences TEXT NOT NULL,
         model TEXT,
+        own INTEGER NOT NULL,
         PRIMARY KEY (image, position)
     ) WITHOUT ROWID;
     """
@@ -64,9 +56,9 @@ def read_record(db: sqlite3.Connection, image_id: int, database: str = "main") -
     name, path, source = db.execute(query, [image_id]).fetchone()
     query = f"SELECT * FROM {database}.descriptions WHERE image = ? ORDER BY position"
     descriptions, sentences = [], []
-    # Before format 3 there is no column for the model.
-    for _, _, text, box, parts, *model in db.execute(query, [image_id]):
-        descriptions.append(Description(text, _box(box), *model))
+    for _, _, text, box, parts, *later in db.execute(query, [image_id]):
+        model, own = later or (None, False)  # These columns came with format 3.
+        descriptions.append(Description(text, _box(box), model, bool(own)))
         sentences.append(tuple(json.loads(parts)))
     image = Image(name, tuple(descriptions), path and Path(os.fsdecode(path)))
     return Record(image, Path(os.fsdecode(source)), tuple(sentences))
@@ -76,34 +68,32 @@ def _box(stored: str) -> Box | None:
     return None if stored == "null" else tuple(json.loads(stored))
 
 
-def named(db: sqlite3.Connection, name: str) -> dict[int, Record]:
-    """Return the stored images of this name, by id."""
-    return _where(db, "name", name)
+def where(db: sqlite3.Connection, condition: str, *values: object) -> Iterator[tuple[int, Record]]:
+    """Yield the stored images that meet a condition in SQL, each after its id."""
+    encoded = [os.fsencode(value) if isinstance(value, Path) else value for value in values]
+    ids = db.execute(f"SELECT id FROM main.images WHERE {condition}", encoded).fetchall()
+    return ((image_id, read_record(db, image_id)) for (image_id,) in ids)
 
 
-def showing(db: sqlite3.Connection, path: Path) -> dict[int, Record]:
-    """Return the stored images that have this picture, by id."""
-    return _where(db, "path", os.fsencode(path))
-
-
-def _where(db: sqlite3.Connection, column: str, value: object) -> dict[int, Record]:
-    ids = db.execute(f"SELECT id FROM main.images WHERE {column} = ? ORDER BY id", [value])
-    return {image_id: read_record(db, image_id) for (image_id,) in ids.fetchall()}
+def ids_by_name(db: sqlite3.Connection, count: int = -1, offset: int = 0) -> list[int]:
+    """Return some or all ids, in the order of their images' names."""
+    query = "SELECT id FROM main.images ORDER BY name, id LIMIT ? OFFSET ?"
+    return [image_id for (image_id,) in db.execute(query, [count, offset])]
 
 
 def find(db: sqlite3.Connection, image: str | int) -> int:
     """Return the id of the one image that has this id, this name, or else this path."""
     if isinstance(image, int):
-        if not (0 < image < 1 << 63 and _where(db, "id", image)):
+        if not (0 < image < 1 << 63 and any(where(db, "id = ?", image))):
             raise UnknownImageError(f"The index has no image {image}.")
         return image
     check(image, "image's name", MAX_QUERY_CHARACTERS)
-    if len(found := named(db, image)) > 1:
+    if len(found := dict(where(db, "name = ?", image))) > 1:
         paths = " or ".join(str(record.image.path) for record in found.values())
         raise InputError(f"Several images are named {image!r}. Give one's path: {paths}")
-    plain = image.replace("\0", "")
-    for path in (plain, os.path.abspath(plain), os.path.realpath(plain)):  # noqa: PTH100
-        found = found or _where(db, "path", os.fsencode(path))
+    given = Path(image.replace("\0", ""))
+    for path in (given, in_real_folder(given), Path(os.path.realpath(given))):
+        found = found or dict(where(db, "path = ?", path))
     if not found:
         raise UnknownImageError(f"The index has no image named {image!r}.")
     return next(iter(found))
@@ -120,9 +110,9 @@ def write_record(db: sqlite3.Connection, image_id: int, record: Record, database
     row = image_id, image.name, image.path and os.fsencode(image.path), os.fsencode(record.source)
     db.execute(f"INSERT INTO {database}.images VALUES (?, ?, ?, ?)", row)
     db.executemany(
-        f"INSERT INTO {database}.descriptions VALUES (?, ?, ?, ?, ?, ?)",
+        f"INSERT INTO {database}.descriptions VALUES (?, ?, ?, ?, ?, ?, ?)",
         (
-            (image_id, position, d.text, json.dumps(d.box), json.dumps(sentences), d.model)
+            (image_id, position, d.text, json.dumps(d.box), json.dumps(sentences), d.model, d.own)
             for position, (d, sentences) in enumerate(
                 zip(image.descriptions, record.sentences, strict=True)
             )

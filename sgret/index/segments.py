@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from sgret.errors import StorageError
-from sgret.index import store
+from sgret.index import state, store
 from sgret.index.catalog import Catalog
 from sgret.index.changes import SENTENCES, Changes
 from sgret.index.checkpoint import Checkpoint
@@ -36,10 +36,10 @@ def update(
     """
     saved = store.settings(db)
     try:
-        catalog = store.load_catalog(folder, saved) if "tables" in saved else None
+        catalog = state.load_catalog(folder, saved) if "tables" in saved else None
     except StorageError:
         catalog = None
-    if thorough and any(damaged_files(folder / name) for name in store.segment_names(saved)):
+    if thorough and any(damaged_files(folder / name) for name in state.segment_names(saved)):
         catalog = None
     touched = changes.ids()
     if catalog and not len(touched) and not (thorough and len(catalog.removed)):
@@ -52,7 +52,7 @@ def update(
             if number in rewritten:
                 changes.carry(tables.image_ids[present[places]])
             else:
-                names.append(store.segment_names(saved)[number])
+                names.append(state.segment_names(saved)[number])
                 masks.append(present[places])
     else:
         changes.carry(np.array(db.execute("SELECT id FROM main.images").fetchall(), np.int64))
@@ -71,7 +71,7 @@ def update(
             _write(folder / names[-1], segment, changes, memo, done, total)
         done += int(segment[:, 1].sum())
     memo.progress("Encoding", total, total)
-    store.stage_state(db, folder, names, np.flatnonzero(~np.concatenate(masks)))
+    state.stage_state(db, folder, names, np.flatnonzero(~np.concatenate(masks)))
     changes.apply()
 
 

@@ -1,30 +1,21 @@
-"""The index folder: a SQLite database, and the segments of search tables that it names."""
+"""The index folder: its database, its format and its one writer."""
 
-import errno
 import json
 import os
 import re
 import shutil
 import sqlite3
-import sys
-import uuid
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-import numpy as np
-
-from sgret.errors import StorageError
+from sgret.errors import StorageError, cause
 from sgret.index import memo, records
-from sgret.index.catalog import Catalog
 from sgret.index.pictures import album
-from sgret.index.postings import Ints
-from sgret.index.tables import Tables, flush
+from sgret.options import INDEX_DATABASE
 
 FORMAT = 3
 _APPLICATION_ID = int.from_bytes(b"sgrt")
-_DATABASE = "index.sqlite"
-_FILES_A_SEGMENT = 16
 _LOCK = "writer.lock"
 _DERIVED = re.compile(r"(tables|removed)-[0-9a-f]{32}(\.npy|\.partial|\.blocks)?")
 _FROM_FORMAT_3 = f"CREATE INDEX images_by_path ON images (path); {album.SCHEMA}"
@@ -44,6 +35,7 @@ _UPGRADE = f"""
 BEGIN;
 PRAGMA user_version = {FORMAT};
 ALTER TABLE descriptions ADD COLUMN model TEXT;
+ALTER TABLE descriptions ADD COLUMN own INTEGER NOT NULL DEFAULT 0;
 {_FROM_FORMAT_3}
 COMMIT;
 """
@@ -55,13 +47,12 @@ def storage_errors(folder: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.OperationalError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise StorageError(f"Cannot use the index in {folder}: {cause}.") from error
+        raise StorageError(f"Cannot use the index in {folder}: {cause(error)}.") from error
     except sqlite3.ProgrammingError as error:
         raise StorageError(f"The index in {folder} has been closed.") from error
     except sqlite3.DatabaseError as error:
         raise StorageError(
-            f"{folder / _DATABASE} is damaged or not an index ({error}). "
+            f"{folder / INDEX_DATABASE} is damaged or not an index ({error}). "
             "Restore it, or build an index in another folder."
         ) from error
 
@@ -79,7 +70,7 @@ def save_settings(db: sqlite3.Connection, **values: str) -> None:
 
 def connect_reader(folder: Path) -> sqlite3.Connection:
     """Open a finished index, changing nothing in it."""
-    path = folder / _DATABASE
+    path = folder / INDEX_DATABASE
     with storage_errors(folder):
         if path.is_file():
             uri = f"{path.resolve().as_uri()}?{'immutable=1' if _frozen(folder) else 'mode=rw'}"
@@ -94,7 +85,7 @@ def connect_reader(folder: Path) -> sqlite3.Connection:
 def identity(folder: Path) -> tuple[int, int] | None:
     """Return a value that changes whenever a reader's connection would miss a change."""
     try:
-        state = (folder / _DATABASE).stat()
+        state = (folder / INDEX_DATABASE).stat()
     except OSError:
         return None
     return state.st_ino, state.st_mtime_ns if _frozen(folder) else 0
@@ -105,7 +96,7 @@ def writer(folder: Path) -> Iterator[sqlite3.Connection]:
     """Open or create an index as its only writer. Any other folder with files is refused."""
     from filelock import FileLock, Timeout
 
-    path = folder / _DATABASE
+    path = folder / INDEX_DATABASE
     with storage_errors(folder):
         if not path.is_file() and folder.exists() and not _is_vacant(folder):
             raise StorageError(
@@ -135,53 +126,9 @@ def writer(folder: Path) -> Iterator[sqlite3.Connection]:
                 db.execute("PRAGMA main.wal_checkpoint(TRUNCATE)")
 
 
-def stage_state(db: sqlite3.Connection, folder: Path, segments: list[str], removed: Ints) -> None:
-    """Name the segments and their masked places, in a transaction that is left open."""
-    names = list(segments)
-    if len(removed):
-        names.append(f"removed-{uuid.uuid4().hex}.npy")
-        with (folder / names[-1]).open("wb") as file:
-            np.save(file, removed)
-            flush(file)
-    save_settings(db, tables=" ".join(names))
-
-
-def segment_names(saved: dict[str, str]) -> list[str]:
-    """Return the folders of the segments that the settings name."""
-    return [name for name in saved["tables"].split() if name.startswith("tables-")]
-
-
-def load_catalog(folder: Path, saved: dict[str, str]) -> Catalog:
-    """Map the tables that the settings name."""
-    masks = (name for name in saved["tables"].split() if name.startswith("removed-"))
-    _allow_open_files(len(segment_names(saved)))
-    try:
-        segments = [Tables.load(folder / name) for name in segment_names(saved)]
-        return Catalog(segments, *(np.load(folder / name) for name in masks))
-    except (OSError, ValueError, RuntimeError, EOFError, IndexError) as error:
-        if getattr(error, "errno", None) in (errno.EMFILE, errno.ENOMEM, errno.EACCES):
-            raise
-        raise StorageError(
-            f"The search tables in {folder} are missing or damaged. "
-            f"Rebuild them with `sgret index --index {folder}`."
-        ) from error
-
-
-def _allow_open_files(segments: int) -> None:
-    """Each mapped array keeps its file open, and a reader can hold two states at once."""
-    if sys.platform != "win32":
-        import resource
-
-        wanted = 2 * _FILES_A_SEGMENT * segments + 200
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        if 0 <= soft < wanted:
-            with suppress(ValueError):
-                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
-
-
 def _frozen(folder: Path) -> bool:
     """Without write access SQLite cannot make the log that it would otherwise read through."""
-    return not os.access(folder, os.W_OK) and not (folder / f"{_DATABASE}-wal").exists()
+    return not os.access(folder, os.W_OK) and not (folder / f"{INDEX_DATABASE}-wal").exists()
 
 
 def _is_vacant(folder: Path) -> bool:

@@ -5,18 +5,15 @@ import json
 import os
 import shutil
 from dataclasses import dataclass, fields
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
 import faiss
 import numpy as np
-import Stemmer
 from numpy.typing import NDArray
 
 from sgret.index.postings import Ints, Postings
-from sgret.parsing.graph import Tuple
-from sgret.parsing.meaning.facts import Fact
 
 _CHECKSUMS = "checksums.json"
 
@@ -34,22 +31,6 @@ FACT = np.dtype(
         ("target_entity", "<i4"),
     ]
 )
-
-
-@lru_cache(maxsize=1 << 16)
-def stem(word: str) -> str:
-    """Return a word's Snowball stem."""
-    return str(Stemmer.Stemmer("english", 0).stemWord(word))
-
-
-def word_key(fact: Fact) -> str:
-    """Return the posting key of a word; a denied word has its own."""
-    return "-" * fact.negated + stem(fact.subject)
-
-
-def tuple_key(lemmas: Tuple) -> str:
-    """Return the posting key of a lemmatised tuple."""
-    return "\t".join(lemmas)
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,10 @@ import numpy as np
 from sgret.index.encoder import Floats
 from sgret.index.entities import Mention, resolve
 from sgret.index.images import Box, Description
+from sgret.index.keys import tuple_key, word_key
 from sgret.index.neighbours import index_of
 from sgret.index.postings import Postings, keyed
-from sgret.index.tables import FACT, Tables, tuple_key, word_key
+from sgret.index.tables import FACT, Tables
 from sgret.parsing.graph import unmarked
 from sgret.parsing.lexicon.lemmas import lemma_tuples
 from sgret.parsing.meaning.facts import Fact, Kind

@@ -1,12 +1,11 @@
 """Taking images out of an index, and out of its files."""
 
 import json
-import sqlite3
 from collections.abc import Iterable
 from pathlib import Path
 
-from sgret.errors import InputError
-from sgret.index import records, segments, store
+from sgret.errors import StorageError
+from sgret.index import records, segments, state, store
 from sgret.index.changes import Changes
 from sgret.index.memo import Memo
 from sgret.index.pictures import album
@@ -18,7 +17,12 @@ _SENTENCES = "SELECT value FROM main.descriptions, json_each(sentences)"
 
 
 def remove_images(
-    names: Iterable[str], index: StrPath = DEFAULT_INDEX, *, progress: Progress = silent
+    names: Iterable[str],
+    index: StrPath = DEFAULT_INDEX,
+    *,
+    parser: StrPath | None = None,
+    encoder: StrPath | None = None,
+    progress: Progress = silent,
 ) -> int:
     """Remove the images with these names or paths, and return their number.
 
@@ -32,18 +36,26 @@ def remove_images(
         ids = {records.find(db, name) for name in names}
         changes = Changes(db)
         changes.remove(ids)
-        segments.update(db, folder, changes, _memo(db, folder, progress))
+        workers = Workers.load(folder, store.settings(db), parser, encoder)
+        segments.update(db, folder, changes, Memo(db, workers, progress))
         db.commit()
     return len(ids)
 
 
-def compact_index(index: StrPath = DEFAULT_INDEX, *, progress: Progress = silent) -> None:
+def compact_index(
+    index: StrPath = DEFAULT_INDEX,
+    *,
+    parser: StrPath | None = None,
+    encoder: StrPath | None = None,
+    progress: Progress = silent,
+) -> None:
     """Erase from the files all that only removed and replaced descriptions had."""
     folder = Path(index)
     store.connect_reader(folder).close()
     with store.writer(folder) as db:
-        segments.update(db, folder, Changes(db), _memo(db, folder, progress), thorough=True)
-        terms = json.dumps(store.load_catalog(folder, store.settings(db)).terms)
+        workers = Workers.load(folder, store.settings(db), parser, encoder)
+        segments.update(db, folder, Changes(db), Memo(db, workers, progress), thorough=True)
+        terms = json.dumps(state.load_catalog(folder, store.settings(db)).terms)
         db.execute(f"DELETE FROM parses WHERE text NOT IN ({_SENTENCES})")
         db.execute(
             "DELETE FROM vectors WHERE text NOT IN (SELECT text FROM parses) "
@@ -56,8 +68,4 @@ def compact_index(index: StrPath = DEFAULT_INDEX, *, progress: Progress = silent
         db.executescript(album.FORGET_UNUSED)
         db.execute("VACUUM")
         if db.execute("PRAGMA main.wal_checkpoint(TRUNCATE)").fetchone()[0]:
-            raise InputError(f"A long query is still reading {folder}. Compact it again later.")
-
-
-def _memo(db: sqlite3.Connection, folder: Path, progress: Progress) -> Memo:
-    return Memo(db, Workers.load(folder, store.settings(db)), progress)
+            raise StorageError(f"A long query is still reading {folder}. Compact it again later.")

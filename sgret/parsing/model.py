@@ -2,9 +2,8 @@
 
 import logging
 import os
-import threading
 from collections.abc import Sequence
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +11,8 @@ import ctranslate2
 from tokenizers import Tokenizer
 
 from sgret.errors import ModelError
-from sgret.parallel import cores
-from sgret.parsing.card import read_card
+from sgret.parallel import cores, once
+from sgret.parsing.card import Card, read_card
 
 _BATCH_TOKENS = 1024
 
@@ -22,8 +21,8 @@ class Model:
     """Generation in batches of like length, one batch a core. Safe across threads."""
 
     def __init__(self, folder: Path, device: str | None = None) -> None:
-        self.card, self._folder, self._device = read_card(folder), folder, device
-        self._loading, self._process = threading.Lock(), os.getpid()
+        self.card, self._process = read_card(folder), os.getpid()
+        self._greedy = once(partial(_greedy, folder, self.card, device)) if device else None
         try:
             self._translator = ctranslate2.Translator(
                 str(folder), inter_threads=cores(), intra_threads=1
@@ -41,9 +40,7 @@ class Model:
         encode, limit = self._tokenizer.encode, self.card.output_tokens
         forced = [encode(prefix).tokens[:-1] for prefix in prefixes]
         sources = [encode(prompt).tokens for prompt in prompts]
-        with self._loading:
-            greedy = self._greedy if self._device else None
-        if greedy:
+        if self._greedy and (greedy := self._greedy()):
             outputs = greedy.run(list(zip(sources, forced or [[]] * len(sources), strict=True)))
         else:
             results = self._translator.translate_batch(
@@ -59,13 +56,11 @@ class Model:
         decode = self._tokenizer.decoder.decode
         return [decode(o).replace("<s>", "").strip() if len(o) < limit else "" for o in outputs]
 
-    @cached_property
-    def _greedy(self) -> Any:
-        from sgret.gpu.generation import Greedy
 
-        assert self._device
-        limit = self.card.output_tokens
-        if self.card.beam == 1 and (greedy := Greedy.load(self._folder, limit, self._device)):
-            return greedy
-        logging.getLogger(__name__).info("%s runs on the CPU: it is no greedy T5.", self._folder)
-        return None
+def _greedy(folder: Path, card: Card, device: str) -> Any:
+    from sgret.gpu.generation import Greedy
+
+    if card.beam == 1 and (greedy := Greedy.load(folder, card.output_tokens, device)):
+        return greedy
+    logging.getLogger(__name__).info("%s runs on the CPU: it is no greedy T5.", folder)
+    return None

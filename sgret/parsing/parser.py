@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sgret.gpu import devices
 from sgret.options import Device, StrPath
-from sgret.parallel import on_threads
+from sgret.parallel import batches, on_threads
 from sgret.parsing.amr import tree
 from sgret.parsing.folders import parser_folder
 from sgret.parsing.graph import SceneGraph
@@ -86,13 +86,12 @@ class Parser:
         pending = [(text, split(text)) for text in texts]
         distinct = list(dict.fromkeys(part for _, parts in pending for part in parts))
         size = devices.STEP if self.device else _SENTENCES_PER_STEP
-        steps = (distinct[start : start + size] for start in range(0, len(distinct), size))
-        batches = on_threads(self.parse_step, steps)
+        steps = on_threads(self.parse_step, batches(distinct, size))
         progress("Parsing", 0, len(distinct))
         known: dict[str, Sentence] = {}
         for text, parts in pending:
             while not all(part in known for part in parts):
-                known.update((sentence.text, sentence) for sentence in next(batches))
+                known.update((sentence.text, sentence) for sentence in next(steps))
                 progress("Parsing", len(known), len(distinct))
             yield Parse(text, tuple(known[part] for part in parts))
 

@@ -57,7 +57,7 @@ class Search:
         }
         hits = [explained[at] for at in best]
         facts = dict.fromkeys(query.facts[at].shown() for at in query.shown)
-        return Answer(hits, graph, tuple(facts))
+        return Answer(hits, tuple(facts))
 
     def by_paper(self, graph: SceneGraph) -> Answer:
         """Answer by the paper's score."""
@@ -75,7 +75,7 @@ class Search:
             explain.exact_hit(shown, map(_tuples, found.parses), found, score)
             for found, score in self._best_parsed(scores)
         ]
-        return Answer(hits, graph, tuple(tuples))
+        return Answer(hits, tuple(tuples))
 
     def by_keywords(self, text: str) -> Answer:
         """Answer by the words alone."""
@@ -85,7 +85,7 @@ class Search:
             explain.exact_hit(shown, (keywords(p.text).keys() for p in found.parses), found, score)
             for found, score in self._best_parsed(scores)
         ]
-        return Answer(hits, SceneGraph(), tuple(shown.values()))
+        return Answer(hits, tuple(shown.values()))
 
     def _best(self, scores: Scores) -> list[tuple[int, Image, float]]:
         """Return the wanted images after their places, with their scores. Names break ties."""

@@ -50,6 +50,6 @@ def _solve(links: Links) -> Links:
         lap.lapjv(tables[end - side * side : end].reshape(side, side), return_cost=False)[0]
         for end, side in zip(ends.tolist(), sides.tolist(), strict=True)
     ]
-    return links[
-        (np.concatenate(taken)[firsts[groups] + rows] == columns) & (tables[cells] == costs)
-    ]
+    on_path = np.concatenate(taken)[firsts[groups] + rows] == columns
+    chosen: Links = links[on_path & (tables[cells] == costs)]
+    return chosen

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sgret.index.catalog import Catalog
+from sgret.index.keys import stem, tuple_key, word_key
 from sgret.index.postings import Ints
-from sgret.index.tables import SLOTS, stem, tuple_key, word_key
+from sgret.index.tables import SLOTS
 from sgret.parsing.meaning.facts import Kind
 from sgret.retrieval.profiles import stand_ins
 from sgret.retrieval.query import Query

@@ -1,4 +1,4 @@
-"""Why an image is a hit, under either scorer."""
+"""Why an image is a hit, under each scorer."""
 
 from collections.abc import Iterable, Mapping, Set
 from pathlib import Path

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sgret.index.images import Box
-from sgret.parsing.graph import SceneGraph, Tuple
+from sgret.parsing.graph import Tuple
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +40,6 @@ class Answer:
     """The hits, best first, and how the query was understood."""
 
     hits: list[Hit]
-    graph: SceneGraph
     facts: tuple[Tuple, ...]  # What was searched for, in the words of `Reason.query`.
     corrected: str | None = None  # The query with its typos mended, if it had any.
     amr: str | None = None

@@ -1,7 +1,7 @@
 """Plain keyword search, to set beside the rankers that read structure."""
 
 from sgret.index.catalog import Catalog
-from sgret.index.tables import stem
+from sgret.index.keys import stem
 from sgret.parsing.lexicon.words import FUNCTION_WORDS, words
 from sgret.parsing.meaning.facts import term
 from sgret.parsing.text import fold

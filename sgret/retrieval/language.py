@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from sgret.index.catalog import Catalog
-from sgret.index.tables import stem
+from sgret.index.keys import stem
 from sgret.parsing.lexicon.lemmas import is_english, singular
 from sgret.parsing.lexicon.words import FUNCTION_WORDS, word_set, words
 from sgret.parsing.text import fold

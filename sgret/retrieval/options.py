@@ -20,7 +20,7 @@ class Options:
     scorer: Scorer = "default"
     strict: bool = False  # Only images that have every fact.
     exhaustive: bool = False  # Skip the prefilter.
-    verbatim: bool = False  # Mend no typos.
+    verbatim: bool = False  # Search the text as typed, in any language.
     offset: int = 0  # Hits to pass over, for a later page.
     require: tuple[Tuple, ...] = ()  # Facts of the query, as an answer shows them.
     exclude: tuple[Tuple, ...] = ()

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sgret.index.catalog import Catalog
-from sgret.index.tables import tuple_key
+from sgret.index.keys import tuple_key
 from sgret.parsing.graph import Tuple
 
 

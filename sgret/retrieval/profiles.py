@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from sgret.index.tables import stem
+from sgret.index.keys import stem
 from sgret.parsing.lexicon import wordnet
 from sgret.parsing.lexicon.lemmas import verb
 from sgret.parsing.lexicon.wordnet import WORD_CLASSES

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sgret.errors import InputError
 from sgret.index.catalog import Catalog
 from sgret.index.encoder import Floats
-from sgret.index.tables import stem, word_key
+from sgret.index.keys import stem, word_key
 from sgret.parsing.graph import SceneGraph, Tuple, write_fields
 from sgret.parsing.lexicon.lemmas import lemma_tuples, phrase_lemma
 from sgret.parsing.meaning.facts import Fact, Kind

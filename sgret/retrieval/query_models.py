@@ -1,18 +1,15 @@
 """The parser and the encoder of an open index."""
 
 import logging
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
 
 from sgret.index.encoder import Floats
 from sgret.index.models import MODEL_SETTINGS, load_encoder, load_parser
 from sgret.options import StrPath
+from sgret.parallel import once
 from sgret.parsing.parser import Parse, Parser
-
-T = TypeVar("T")
 
 _REMEMBERED = 256  # Queries, which a page asks again for each further screen and filter.
 
@@ -31,8 +28,8 @@ class QueryModels:
             return loaded
 
         self._saved = saved
-        self._parser = get_parser = _once(load)
-        self._encoder = _once(lambda: load_encoder(index, saved, encoder))
+        self._parser = get_parser = once(load)
+        self._encoder = once(lambda: load_encoder(index, saved, encoder))
         self._parse = lru_cache(_REMEMBERED)(lambda text: get_parser().parse(text))
         if parser:  # Checked at once, since some searches parse nothing.
             self._parser()
@@ -48,13 +45,3 @@ class QueryModels:
     def encode(self, texts: Sequence[str]) -> Floats:
         """Return a vector for each text."""
         return self._encoder().encode(texts)
-
-
-def _once(load: Callable[[], T]) -> Callable[[], T]:
-    lock, cached = threading.Lock(), cache(load)
-
-    def get() -> T:
-        with lock:
-            return cached()
-
-    return get

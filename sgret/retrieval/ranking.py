@@ -6,6 +6,7 @@ import numpy as np
 
 from sgret.index.catalog import Catalog
 from sgret.index.postings import Ints
+from sgret.parallel import batches
 from sgret.retrieval.candidates import candidates, possible
 from sgret.retrieval.evidence import AGAINST, FOR, Evidence, Examiner
 from sgret.retrieval.fusion import score
@@ -39,7 +40,7 @@ class Ranking:
         catalog, asked = self._catalog, len(self._query.facts)
         facts = sum(len(tables.facts) for tables in catalog.segments) + 1
         step = 1 + _PAIRS_AT_ONCE * catalog.places // ((asked + 50) * facts)
-        for some in (images[start : start + step] for start in range(0, len(images), step)):
+        for some in batches(images, step):
             examiner = Examiner(self._query, catalog.extract(some))
             self._last = some, examiner.examine(self.words[some])
             yield self._last

@@ -88,7 +88,7 @@ class Searcher:
             parse = next(parses)
             note, hopeless = caution(query, parse.text, catalog) if tidy else Caution()
             if hopeless:
-                yield Answer([], SceneGraph(), (), note=note)
+                yield Answer([], (), note=note)
             else:
                 answer = self._retrying(self._answer, parse, options)
                 corrected = parse.text if parse.text != query else None
@@ -107,9 +107,8 @@ class Searcher:
 
     def images(self, count: int, offset: int = 0) -> list[ParsedImage]:
         """Return some of the indexed images, in the order of their names."""
-        page = "SELECT id FROM images ORDER BY name, id LIMIT ? OFFSET ?"
         return self._reading(
-            lambda db: list(parsed_images(db, [i for (i,) in db.execute(page, [count, offset])]))
+            lambda db: list(parsed_images(db, records.ids_by_name(db, count, offset)))
         )
 
     @property

@@ -3,7 +3,7 @@
 import re
 
 from sgret.index.catalog import Catalog
-from sgret.index.tables import stem
+from sgret.index.keys import stem
 from sgret.parsing.lexicon.lemmas import is_english, singular
 from sgret.parsing.text import fold
 

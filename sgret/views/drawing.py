@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from sgret.parsing.graph import Tuple, unmarked, write_fields
+from sgret.parsing.meaning.facts import Kind
+from sgret.parsing.meaning.reading import read
+from sgret.parsing.parser import Parse
 
 _ROW, _HEIGHT, _GAP, _MARGIN, _PADDING, _LETTER = 36, 26, 22, 6, 20, 7.4
 _DEEPEST = 3  # Relations in a row. A longer chain goes on as a tree of its own.
@@ -23,6 +26,12 @@ class _Node:
     fact: Tuple
     repeated: bool = False  # An object that stands in full elsewhere.
     children: list["_Node"] = field(default_factory=list)
+
+
+def facts_of(parse: Parse) -> list[Tuple]:
+    """Return a text's facts as a search reads them, with its counts and denials."""
+    facts = (fact for sentence in parse.sentences for fact in read(sentence).facts)
+    return [fact.shown() for fact in facts if fact.kind >= Kind.OBJECT]
 
 
 def draw(facts: Iterable[Tuple], lit: Collection[Tuple] = ()) -> str:

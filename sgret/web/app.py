@@ -63,7 +63,7 @@ def create_app(searcher: Searcher, hosts: Iterable[str] = (), show_paths: bool =
         scorer: Scorer = "default",
         graph: Annotated[bool, Query(description="`q` is in graph notation.")] = False,
         strict: Annotated[bool, Query(description="Only images with every fact.")] = False,
-        verbatim: Annotated[bool, Query(description="Mend no typos.")] = False,
+        verbatim: Annotated[bool, Query(description="Search the text as typed.")] = False,
         require: Facts = None,
         exclude: Facts = None,
     ) -> Results:

@@ -13,12 +13,9 @@ from sgret.index.parsed import ParsedImage
 from sgret.index.pictures.opening import upright_size
 from sgret.parsing.amr.tree import indent
 from sgret.parsing.graph import Tuple
-from sgret.parsing.meaning.facts import Kind
-from sgret.parsing.meaning.reading import read
-from sgret.parsing.parser import Parse
 from sgret.retrieval.hits import Answer, Hit, Reason
 from sgret.views.cards import best_description
-from sgret.views.drawing import draw
+from sgret.views.drawing import draw, facts_of
 
 _DRAWN_FACTS = 120
 
@@ -109,7 +106,7 @@ class Details(Card):
         path, size = found.image.path, None
         with suppress(PictureError):
             size = upright_size(path) if path and exists(path) else None
-        each = sorted(map(_facts, found.parses), key=lambda facts: -len(set(facts) & set(lit)))
+        each = sorted(map(facts_of, found.parses), key=lambda facts: -len(set(facts) & set(lit)))
         facts = dict.fromkeys([*lit, *(fact for facts in each for fact in facts)])
         return cls(
             **dict(Card.of(found)),
@@ -117,7 +114,7 @@ class Details(Card):
             size=size,
             descriptions=[
                 Described(text=d.text, box=d.box, model=d.model, graph=str(parse.graph))
-                for d, parse in zip(found.image.descriptions, found.parses, strict=True)
+                for d, parse in found.described()
             ],
             drawing=draw(list(facts)[:_DRAWN_FACTS], lit),
         )
@@ -125,8 +122,3 @@ class Details(Card):
 
 def _picture(image_id: int, there: bool) -> str | None:
     return f"/api/images/{image_id}/picture" if there else None
-
-
-def _facts(parse: Parse) -> list[Tuple]:
-    facts = (fact for sentence in parse.sentences for fact in read(sentence).facts)
-    return [fact.shown() for fact in facts if fact.kind >= Kind.OBJECT]

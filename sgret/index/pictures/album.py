@@ -6,18 +6,25 @@ import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from sgret.errors import PictureError
+from sgret.errors import PictureError, cause
 from sgret.index.images import Description
+from sgret.index.sources.source import Picture
 from sgret.parallel import on_threads
 from sgret.progress import Progress
 
 SCHEMA = """
 CREATE TABLE pictures (
-    path BLOB PRIMARY KEY, stamp TEXT NOT NULL, digest TEXT NOT NULL, texts TEXT NOT NULL
+    path BLOB PRIMARY KEY,
+    folder BLOB NOT NULL,
+    device TEXT NOT NULL,
+    stamp TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    texts TEXT NOT NULL
 );
 CREATE INDEX pictures_by_stamp ON pictures (stamp);
+CREATE INDEX pictures_by_digest ON pictures (digest);
 CREATE TABLE captions (
     digest TEXT PRIMARY KEY, pixels TEXT NOT NULL, text TEXT NOT NULL, model TEXT NOT NULL
 );
@@ -30,34 +37,51 @@ DELETE FROM captions WHERE digest NOT IN (SELECT digest FROM pictures);
 _COMMIT_EVERY = 200
 
 
-class Content(NamedTuple):
+class Seen(NamedTuple):
+    """A picture as it was when it was last looked into."""
+
+    path: Path
+    folder: Path  # The source that it was found through.
+    device: str
+    stamp: str  # Outlasts a move of its folder, and no edit.
     digest: str  # Of the file's bytes.
-    texts: list[str]  # Its own descriptions.
+    texts: list[str]  # The descriptions in its tags.
 
 
 class Album:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def contents(
-        self, paths: Sequence[Path], progress: Progress
-    ) -> Iterator[Content | PictureError]:
+    def look(
+        self, pictures: Sequence[Picture], progress: Progress
+    ) -> Iterator[Seen | PictureError]:
         """Yield what is in each picture. A file is opened only if it may have changed."""
-        looks = on_threads(_looked_into, map(self._recalled, paths))
-        for done, (path, (stamp, content)) in enumerate(zip(paths, looks, strict=True), 1):
-            if isinstance(content, Content):
-                row = os.fsencode(path), stamp, content.digest, json.dumps(content.texts)
-                self._db.execute("INSERT OR REPLACE INTO pictures VALUES (?, ?, ?, ?)", row)
-            if done % _COMMIT_EVERY == 0 or done == len(paths):
+        for done, seen in enumerate(on_threads(_read, map(self._recalled, pictures)), 1):
+            if isinstance(seen, Seen):
+                row = *map(os.fsencode, seen[:2]), *seen[2:5], json.dumps(seen.texts)
+                self._db.execute("INSERT OR REPLACE INTO pictures VALUES (?, ?, ?, ?, ?, ?)", row)
+            if done % _COMMIT_EVERY == 0 or done == len(pictures):
                 self._db.commit()
-                progress("Reading pictures", done, len(paths))
-            yield content
+                progress("Reading pictures", done, len(pictures))
+            yield seen
 
-    def caption(self, column: str, digest: str) -> tuple[str, Description] | None:
-        """Return the pixels' digest and the caption, by the file's `digest` or by its `pixels`."""
-        query = f"SELECT pixels, text, model FROM captions WHERE {column} = ?"
+    def knows(self, path: Path) -> bool:
+        """Say whether a picture has been looked into."""
+        query = "SELECT 1 FROM pictures WHERE path = ?"
+        return bool(self._db.execute(query, [os.fsencode(path)]).fetchone())
+
+    def indexed(self, condition: str, *values: object) -> Iterator[tuple[int, Seen]]:
+        """Yield the images that meet a condition in SQL, each id with its picture."""
+        query = (
+            f"SELECT id, pictures.* FROM pictures JOIN main.images USING (path) WHERE {condition}"
+        )
+        return ((row[0], _seen(*row[1:])) for row in self._db.execute(query, values))
+
+    def caption(self, key: Literal["digest", "pixels"], digest: str) -> Description | None:
+        """Return a model's caption, by the digest of the file or of its pixels."""
+        query = f"SELECT text, model FROM captions WHERE {key} = ?"
         found = self._db.execute(query, [digest]).fetchone()
-        return found and (found[0], Description(found[1], model=found[2]))
+        return Description(found[0], model=found[1], own=True) if found else None
 
     def keep_caption(self, digest: str, pixels: str, caption: Description) -> None:
         """Store a model's caption at once."""
@@ -65,31 +89,34 @@ class Album:
             row = digest, pixels, caption.text, caption.model
             self._db.execute("INSERT OR REPLACE INTO captions VALUES (?, ?, ?, ?)", row)
 
-    def _recalled(self, path: Path) -> tuple[Path, str, Content | None]:
-        """A stamp outlasts a move of the folder, and no edit."""
+    def _recalled(self, picture: Picture) -> Seen | PictureError:
+        """Return what is known of a picture, with no digest if it must be read."""
         try:
-            s = path.stat()
-        except OSError:
-            return path, "", None
-        stamp = ascii((path.name, s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino))
+            s = picture.path.stat()
+        except OSError as error:
+            return PictureError(f"It cannot be read: {cause(error)}.")
+        stamp = ascii((picture.path.name, s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino))
         query = "SELECT digest, texts FROM pictures WHERE stamp = ?"
-        found = self._db.execute(query, [stamp]).fetchone()
-        return path, stamp, found and Content(found[0], json.loads(found[1]))
+        digest, texts = self._db.execute(query, [stamp]).fetchone() or ("", "[]")
+        return Seen(picture.path, picture.folder, str(s.st_dev), stamp, digest, json.loads(texts))
 
 
-def _looked_into(
-    recalled: tuple[Path, str, Content | None],
-) -> tuple[str, Content | PictureError]:
+def _seen(path: bytes, folder: bytes, device: str, stamp: str, digest: str, texts: str) -> Seen:
+    places = Path(os.fsdecode(path)), Path(os.fsdecode(folder))
+    return Seen(*places, device, stamp, digest, json.loads(texts))
+
+
+def _read(seen: Seen | PictureError) -> Seen | PictureError:
+    if isinstance(seen, PictureError) or seen.digest:
+        return seen
     from sgret.index.pictures.embedded import embedded_texts
 
-    path, stamp, content = recalled
     try:
-        if content is None:
-            texts = embedded_texts(path)
-            with path.open("rb") as file:
-                content = Content(hashlib.file_digest(file, "sha256").hexdigest(), texts)
+        texts = embedded_texts(seen.path)
+        with seen.path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
     except PictureError as error:
-        return stamp, error
+        return error
     except OSError as error:
-        return stamp, PictureError(f"It cannot be read: {error.strerror}.")
-    return stamp, content
+        return PictureError(f"It cannot be read: {cause(error)}.")
+    return seen._replace(digest=digest, texts=texts)

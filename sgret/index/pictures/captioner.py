@@ -9,9 +9,10 @@ import torch
 import transformers
 from PIL.Image import Image as Picture
 
-from sgret.errors import ModelError
+from sgret.errors import ModelError, cause
 from sgret.gpu.batching import Shrinking
-from sgret.gpu.hub import cache_first, first_line
+from sgret.gpu.devices import has_bfloat16
+from sgret.gpu.hub import cache_first
 from sgret.parallel import cores
 
 _PROMPT, _TOKENS = "Write a caption for this photo.", 48  # The best of three on dev.
@@ -27,14 +28,11 @@ class Captioner:
     """A chat model with vision, or a captioning model, by its folder or hub name."""
 
     def __init__(self, name: str, device: str | None) -> None:
-        self.name, self.step = name, _GPU_STEP if device else _CPU_STEP
+        self.step = _GPU_STEP if device else _CPU_STEP
         try:
             self._processor, self._model = cache_first(name, partial(_load, name, device))
         except Exception as error:  # Each file format's library raises its own kinds.
-            raise ModelError(
-                f"Cannot load the captioning model {name}: {first_line(error)} "
-                "--no-caption indexes the pictures that have descriptions."
-            ) from error
+            raise ModelError(f"Cannot load the captioning model {name}: {cause(error)}.") from error
         self._shrinking = Shrinking(self._generate)
 
     def describe(self, pictures: Sequence[Picture]) -> list[str]:
@@ -77,8 +75,7 @@ def _load(name: str, device: str | None, **options: bool) -> tuple[Any, Any]:
     processor = transformers.AutoProcessor.from_pretrained(name, **options)
     if hasattr(processor.image_processor, "do_image_splitting"):
         processor.image_processor.do_image_splitting = False  # Tiles cost 17 times as much.
-    halves = device or torch.cpu.get_capabilities().get("avx512_bf16")
     model = transformers.AutoModelForImageTextToText.from_pretrained(
-        name, dtype=torch.bfloat16 if halves else torch.float32, **options
+        name, dtype=torch.bfloat16 if has_bfloat16(device or "cpu") else torch.float32, **options
     )
     return processor, model.to(device or "cpu")

@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import ExifTags, IptcImagePlugin
 from PIL.ImageFile import ImageFile
 
-from sgret.index.pictures.opening import opened
+from sgret.index.pictures.opening import exif_of, opened
 from sgret.index.sources.xmp import xmp_texts
 from sgret.parsing.text import MAX_DESCRIPTION_CHARACTERS
 
@@ -16,12 +16,13 @@ _IPTC_CAPTION = (2, 120)
 _WINDOWS = (ExifTags.Base.XPTitle, ExifTags.Base.XPSubject, ExifTags.Base.XPComment)
 # What cameras and programs write there by themselves.
 _STOCK = re.compile(
-    r"""[\W\d_]* | \S*[\d_\\=]\S*  # No words, or a file's name.
-    | .*\w\s?[=:]\s?-?\d[^;,]*[;,]\s?\w+\s?[=:].*  # Settings.
-    | (olympus|(konica\s)?minolta|kodak(\s\S+)*|sanyo|pentax)?\s?digital\s(still\s)?camera
-    | sony\sdsc | samsung(\scsc|\scamera\spictures)?
-    | (image\s)?(created|processed|edited)\s(with|by)\s.* | default | untitled | screenshot
-    | dav | mde | sdr | hdr(pl)? | cof | dig | rbt | ptr | nor | smart""",
+    r"""[\W\d_]* | [!-~]*[0-9_\\=][!-~]*  # No words, or a file's name.
+    | .*\w[=:]\s?-?\d[\d.]*[;,]\s?\w+[=:]\s?-?\d.*  # Settings.
+    | (olympus|(konica\s)?minolta|kodak(\s\S+)*|sanyo|pentax|samsung)?\s?digital\s(still\s)?camera
+    | sony\sdsc | samsung(\scsc|\scamera\spictures)? | binary\scomment
+    | (image\s)?(created|processed|edited)\swith\s(gimp|vsco|adobe|snapseed|the\sgimp).*
+    | default | untitled | screenshot | dav | mde | sdr | hdr(pl)? | cof | dig | rbt | ptr
+    | (oz)?nor | smart""",
     re.IGNORECASE | re.VERBOSE,
 )
 
@@ -38,7 +39,7 @@ def embedded_texts(path: Path) -> list[str]:
 def _fields(picture: ImageFile) -> Iterator[str]:
     # A damaged block of one kind must not hide the others, or the picture.
     with suppress(Exception):
-        exif = picture.getexif()
+        exif = exif_of(picture)
         yield _decoded(exif.get(ExifTags.Base.ImageDescription, ""))
         yield from (bytes(exif.get(tag, b"")).decode("utf-16-le", "ignore") for tag in _WINDOWS)
         yield _comment(exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.UserComment, b""))

@@ -9,7 +9,7 @@ import pillow_heif
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from PIL.ImageFile import ImageFile
 
-from sgret.errors import PictureError
+from sgret.errors import PictureError, cause
 
 MAX_PIXELS = 250_000_000
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP")
@@ -37,15 +37,19 @@ def opened(path: Path) -> Iterator[ImageFile]:
     except UnidentifiedImageError:
         raise PictureError("It is damaged, or not a picture.") from None
     except Exception as error:  # Each of Pillow's decoders raises its own kinds.
-        cause = getattr(error, "strerror", None) or error
-        raise PictureError(f"It cannot be read: {str(cause).strip().rstrip('.')}.") from error
+        raise PictureError(f"It cannot be read: {cause(error)}.") from error
+
+
+def exif_of(picture: Image.Image) -> Image.Exif:
+    """Return a picture's EXIF. Pillow would decode a whole PNG to look for any after its pixels."""
+    return Image.Image.getexif(picture) if picture.format == "PNG" else picture.getexif()
 
 
 def upright_size(path: Path) -> tuple[int, int]:
     """Return a picture's width and height as it is shown."""
     with opened(path) as picture:
         # Pillow has turned a TIFF's size already.
-        turned = picture.getexif().get(ExifTags.Base.Orientation) in _SIDEWAYS
+        turned = exif_of(picture).get(ExifTags.Base.Orientation) in _SIDEWAYS
         return picture.size[::-1] if turned and picture.format != "TIFF" else picture.size
 
 

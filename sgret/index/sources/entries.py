@@ -37,6 +37,7 @@ def fault(entry: Entry) -> str | None:
         for description in entry.descriptions:
             if text := description.text.strip():
                 check(text, f"description of {entry.name}", MAX_DESCRIPTION_CHARACTERS)
+            check(description.model or "-", "model's name", _MAX_NAME_CHARACTERS)
             if not all(map(math.isfinite, description.box or ())):
                 return f"A box of {entry.name} is not four finite numbers."
     except InputError as error:
@@ -47,3 +48,9 @@ def fault(entry: Entry) -> str | None:
 def or_skipped(entry: Entry) -> Entry | Skipped:
     """Return an entry, or its fault, for sources whose rows stand alone."""
     return Skipped(entry.place, reason) if (reason := fault(entry)) else entry
+
+
+def skipped_file(path: object, error: Exception) -> Skipped:
+    """Return a file that was passed over, with its error's message less its name."""
+    reason = str(error).replace(f"{path} is", "It is").removeprefix(str(path)).lstrip(",: ")
+    return Skipped(str(path), reason[:1].upper() + reason[1:])

@@ -1,128 +1,135 @@
-"""A folder of pictures, with the descriptions that files beside them give."""
+"""A folder of pictures, with the descriptions that files in it give."""
 
 import os
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from sgret.errors import SourceError
-from sgret.files import read_text
-from sgret.index.images import PICTURE_ENDINGS, Description, Image, exists
-from sgret.index.sources.columns import Named
-from sgret.index.sources.entries import Entry, Skipped, fault
+from sgret.files import is_clutter
+from sgret.index.images import PICTURE_ENDINGS, Description, exists
+from sgret.index.sources.columns import Named, NoColumnsError
+from sgret.index.sources.entries import Skipped, skipped_file
 from sgret.index.sources.listings import listed_images
-from sgret.index.sources.source import Given, Source
-from sgret.index.sources.xmp import xmp_texts
-from sgret.parsing.text import MAX_DESCRIPTION_CHARACTERS
+from sgret.index.sources.sidecars import described_name, read_sidecar
+from sgret.index.sources.source import Picture, Source
+from sgret.options import INDEX_DATABASE
 
-_SIDECARS = (".txt", ".caption", ".xmp")
 _HUGGING_FACE = ("metadata.jsonl", "metadata.csv", "metadata.parquet")
 _LISTING = re.compile(
-    r"(metadata|results|.*(caption|description).*)\.(jsonl?|[ct]sv|txt|parquet)|.*\.token(\.txt)?",
+    r"(metadata|results|.*(caption|description).*)\.(jsonl?|[ct]sv|txt|parquet)"
+    r"|.*(?<!lemma)\.token(\.txt)?",
     re.IGNORECASE,
 )
-# Thumbnails and wastebaskets that systems keep beside pictures, and sgret's own files.
-_CLUTTER = re.compile(
-    r"\..*|@eaDir|__MACOSX|#recycle|\$RECYCLE\.BIN|Thumbs\.db|desktop\.ini", re.IGNORECASE
-)
-_MAX_SIDECAR_BYTES = 10 * MAX_DESCRIPTION_CHARACTERS
 
 
 def read_folder(folder: Path, named: Named, source: Source) -> None:
-    """Note the pictures in and below `folder`, named by their paths from it."""
-    described: dict[Path, list[Description]] = {}
-    listings = []
-    for parent, names in _walk(folder, source.skipped):
-        pictures = [name for name in names if name.lower().endswith(PICTURE_ENDINGS)]
-        owners = defaultdict(list)
-        for name in pictures:
-            described[parent / name] = []
-            for stem in (name, name.rpartition(".")[0]):
-                owners[stem.lower()].append(parent / name)
-        for path in (parent / name for name in sorted(set(names).difference(pictures))):
-            if path.suffix.lower() in _SIDECARS and path.stem.lower() in owners:
-                descriptions = _sidecar(path, source.skipped)
-                for picture in _nearest(path, owners[path.stem.lower()]):
-                    described[picture] += descriptions
-            elif _LISTING.fullmatch(path.name):
-                listings.append(path)
+    """Note the pictures in and below `folder`, and add what its files of captions say."""
+    pictures: list[Picture] = []
+    listings: list[tuple[Path, Path]] = []
+    for within, real, names in _walk(folder, source.skipped):
+        described, others = _with_sidecars(real, names, source.skipped)
+        for name, descriptions in described.items():
+            pictures.append(Picture(_shown(within / name), real / name, folder, descriptions))
+        for name in others:
+            if _LISTING.fullmatch(name):
+                listings.append((within, real / name))
             else:
-                source.skipped.append(Skipped(str(path), "Not a picture or a picture's text."))
-    listed = [image for path in listings for image in _listed(path, named, source.skipped)]
-    if not described and not listed:
+                source.skipped.append(Skipped(str(real / name), "Not a picture or its text."))
+    spelt = {_loosely(picture.path): picture.path for picture in pictures} if listings else {}
+    added = [_add_listing(path, within, spelt, named, source) for within, path in listings]
+    if not pictures and not any(added):
         raise SourceError(f"{folder} has no pictures. If it is on a drive, is that plugged in?")
-    for place, image in listed:
-        if image.path and (path := Path(os.path.normpath(image.path))) in described:
-            described[path] += image.descriptions
-        elif not described or not image.path or exists(image.path):
-            source.add(image, folder)
-        else:
-            source.skipped.append(Skipped(place, f"The folder has no picture {image.name}."))
-    for path, descriptions in described.items():
-        name = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace")
-        source.pictures.append(Given(Image(name, tuple(descriptions), path), folder))
+    source.pictures += pictures
 
 
-def _walk(folder: Path, skipped: list[Skipped]) -> Iterator[tuple[Path, list[str]]]:
-    """Yield each folder with its plain files. A link to a folder is followed once."""
-    seen: set[str] = set()
+def _walk(folder: Path, skipped: list[Skipped]) -> Iterator[tuple[Path, Path, list[str]]]:
+    """Yield each folder's path from the top, its real path and its plain files.
+
+    A link to a folder is followed once.
+    """
+    seen: set[Path] = set()
 
     def failed(error: OSError) -> None:
         skipped.append(Skipped(error.filename, f"{error.strerror}."))
 
     for parent, folders, names in os.walk(folder, onerror=failed, followlinks=True):
-        real = os.path.realpath(parent)
+        real = Path(os.path.realpath(parent))
         # A link into the folder leads to pictures that are found by their own paths.
-        again = real in seen or (real != parent and Path(real).is_relative_to(folder))
-        if again or {"index.sqlite", "writer.lock"} <= set(names):
+        again = real in seen or (str(real) != parent and real.is_relative_to(folder))
+        if again or (INDEX_DATABASE in names and parent != str(folder)):
             folders.clear()
             continue
         seen.add(real)
-        folders[:] = sorted(name for name in folders if not _CLUTTER.fullmatch(name))
-        files = {name: exists(Path(parent, name)) for name in names if not _CLUTTER.fullmatch(name)}
-        for name in (name for name, plain in files.items() if not plain):
-            skipped.append(Skipped(str(Path(parent, name)), "A broken link, or no plain file."))
-        yield Path(parent), sorted(name for name, plain in files.items() if plain)
+        folders[:] = sorted(name for name in folders if not is_clutter(name))
+        plain = {name: exists(real / name) for name in sorted(names) if not is_clutter(name)}
+        for name in (name for name in plain if not plain[name]):
+            skipped.append(Skipped(str(real / name), "A broken link, or no plain file."))
+        yield Path(parent).relative_to(folder), real, [name for name in plain if plain[name]]
 
 
-def _nearest(sidecar: Path, pictures: list[Path]) -> list[Path]:
-    """Of `a.jpg` and `A.jpg`, `a.txt` describes only the first."""
-    return [each for each in pictures if sidecar.stem in (each.stem, each.name)] or pictures
+def _with_sidecars(
+    folder: Path, names: list[str], skipped: list[Skipped]
+) -> tuple[dict[str, list[Description]], list[str]]:
+    """Return each picture's descriptions from the files beside it, and all other files."""
+    described: dict[str, list[Description]] = {}
+    owners, loosely, others = defaultdict(list), defaultdict(list), []
+    for name in (name for name in names if name.lower().endswith(PICTURE_ENDINGS)):
+        described[name] = []
+        for stem in (name, name.rpartition(".")[0]):
+            owners[stem].append(name)
+            loosely[_loosely(stem)].append(name)
+    for name in (name for name in names if name not in described):
+        stem = described_name(name) or ""
+        if not (pictures := owners.get(stem) or loosely.get(_loosely(stem))):
+            others.append(name)
+            continue
+        try:
+            descriptions = read_sidecar(folder / name)
+        except SourceError as error:
+            skipped.append(skipped_file(folder / name, error))
+        else:
+            for picture in pictures:
+                described[picture] += descriptions
+    return described, others
 
 
-def _sidecar(path: Path, skipped: list[Skipped]) -> list[Description]:
-    """Return a description for each line, or those of an XMP file."""
+def _add_listing(
+    path: Path, within: Path, pictures: dict[str, Path], named: Named, source: Source
+) -> bool:
+    """Add a caption file's rows, for the pictures that are there if any are; say if it had some.
+
+    One that cannot be read is passed over, and then the index keeps what it said before.
+    """
     try:
-        if path.stat().st_size > _MAX_SIDECAR_BYTES:
-            raise SourceError(f"It is larger than the limit of {_MAX_SIDECAR_BYTES:,} bytes.")
-        text = read_text(path)
-        texts = xmp_texts(text) if path.suffix.lower() == ".xmp" else text.splitlines()
-        descriptions = [Description(line) for line in texts if line.strip()]
-        if reason := fault(Entry("", "its picture", descriptions, ())):
-            raise SourceError(reason)
-    except (SourceError, OSError) as error:
-        skipped.append(Skipped(str(path), _without(path, error)))
-        return []
-    return descriptions
-
-
-def _listed(path: Path, named: Named, skipped: list[Skipped]) -> Iterator[tuple[str, Image]]:
-    """Yield a caption file's images. One that was only named like such a file is passed over."""
-    known = path.name in _HUGGING_FACE
-    try:
-        for item in listed_images(path, None, named):
-            known = True
-            if isinstance(item, Skipped):
-                skipped.append(item)
-            else:
-                yield item
+        items = list(listed_images(path, None, named))
     except SourceError as error:
-        if known:
+        if path.name in _HUGGING_FACE and not isinstance(error, NoColumnsError):
             raise
-        skipped.append(Skipped(str(path), _without(path, error)))
+        source.skipped.append(skipped_file(path, error))
+        return False
+    source.paths.add(path)
+    for item in items:
+        if isinstance(item, Skipped):
+            source.skipped.append(item)
+            continue
+        place, image = item
+        found = image.path if exists(image.path) else pictures.get(_loosely(image.path))
+        if pictures and image.path and not found:
+            source.skipped.append(Skipped(place, f"The folder has no picture {image.name}."))
+        else:
+            name = f"{_shown(within)}/{image.name}" if within.name else image.name
+            source.add(replace(image, name=name, path=found or image.path), path)
+    return bool(items)
 
 
-def _without(path: Path, error: Exception) -> str:
-    reason = str(error).replace(f"{path} is", "It is").removeprefix(str(path)).lstrip(",: ")
-    return reason[:1].upper() + reason[1:]
+def _shown(path: Path) -> str:
+    return os.fsencode(path.as_posix()).decode(errors="replace")
+
+
+def _loosely(name: object) -> str:
+    """Return a name as macOS and Windows compare it."""
+    return unicodedata.normalize("NFC", str(name)).casefold()

@@ -1,6 +1,7 @@
 """The JSON records of each source format, and the images that they describe."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
@@ -8,18 +9,23 @@ from msgspec import Struct
 
 from sgret.errors import SourceError
 from sgret.index.images import Description
-from sgret.index.sources.columns import Caption, Named, columns_of, describe, describe_all
-from sgret.index.sources.entries import Entries, Entry
+from sgret.index.sources.captions import Caption, describe, describe_all
+from sgret.index.sources.columns import Named, NoColumnsError, columns_of, has_name, pictures_of
+from sgret.index.sources.entries import Entries, Entry, Skipped
 from sgret.json_files import records_in, shaped
+
+_LISTS = frozenset({"images", "annotations"})
 
 
 class _Line(Struct):
     file_name: str | int
     captions: list[Caption] | str | None
+    path: Any = None  # From `sgret export`.
 
     def entry(self, place: str) -> Entry:
         name = str(self.file_name)
-        return Entry(place, name, describe_all(self.captions), (name,))
+        known = (self.path,) if isinstance(self.path, str) and Path(self.path).is_absolute() else ()
+        return Entry(place, name, describe_all(self.captions), known + pictures_of(name))
 
 
 class _Sentence(Struct):
@@ -65,6 +71,16 @@ class _Coco:
         else:
             yield Entry(place, name, [describe(caption.caption)], (name,))
 
+    def entries(self, record: dict[str, Any], place: str) -> Iterator[Entry]:
+        """Read some or all of a COCO file's lists, or of a Karpathy file's."""
+        for image in shaped(record.get("images", []), list[dict[str, Any]], place):
+            if "filename" in image and "sentences" in image:
+                yield shaped(image, _KarpathyImage, place).entry(place)
+            else:
+                yield self.image(shaped(image, _CocoImage, place), place)
+        for caption in shaped(record.get("annotations", []), list[_CocoCaption], place):
+            yield from self.caption(caption, place)
+
     def finish(self) -> Iterator[Entry]:
         for caption, place in self._early:
             if str(caption.image_id) not in self._names:
@@ -99,7 +115,7 @@ class Regions(Struct):
     image_id: int | str | None = None
     url: str | None = None
     regions: list[Region] = []
-    paragraph: str | None = None
+    paragraph: Any = None
     file_name: str | None = None  # From `sgret export`.
 
     def __post_init__(self) -> None:
@@ -114,30 +130,38 @@ class Regions(Struct):
         file = unquote(self.url.rpartition("/")[2]) if self.url else f"{self.name}.jpg"
         file = self.file_name or file
         descriptions = [region.description() for region in self.regions]
-        descriptions += [] if self.paragraph is None else [Description(self.paragraph)]
+        if isinstance(self.paragraph, str) and not self.regions:
+            descriptions = [Description(self.paragraph)]
         return Entry(place, self.name, descriptions, (file, f"VG_100K/{file}", f"VG_100K_2/{file}"))
 
 
 def json_entries(chunks: Iterable[str], origin: object, named: Named) -> Entries:
     """Recognise each record by its fields, and yield its images."""
-    coco = _Coco()
-    for place, record in records_in(chunks, origin, {"images", "annotations"}):
+    in_pieces, first_fault, described = _Coco(), None, False
+    for place, record in records_in(chunks, origin, _LISTS):
         if not isinstance(record, dict):
             raise SourceError(f'{place}: expected {{"file_name": ..., "captions": [...]}}.')
-        keys = record.keys()
-        if keys & {"images", "annotations"} and not keys & {"file_name", "captions"}:
-            for image in shaped(record.get("images", []), list[dict[str, Any]], place):
-                if "sentences" in image:
-                    yield shaped(image, _KarpathyImage, place).entry(place)
-                else:
-                    yield coco.image(shaped(image, _CocoImage, place), place)
-            for caption in shaped(record.get("annotations", []), list[_CocoCaption], place):
-                yield from coco.caption(caption, place)
-        elif named == Named() and (shape := _shape(record)):
+        if named == Named() and (shape := _shape(record)):
             yield shaped(record, shape, place).entry(place)
+        elif record.keys() & _LISTS and not record.keys() & {"file_name", "captions"}:
+            coco = _Coco() if record.keys() >= _LISTS else in_pieces
+            yield from coco.entries(record, place)
+            yield from coco.finish() if coco is not in_pieces else ()
         else:
-            yield columns_of(list(record), named, place).entry(list(record.values()), place)
-    yield from coco.finish()
+            try:
+                columns = columns_of(list(record), named, place)
+            except NoColumnsError as error:
+                # Programs such as exiftool leave out a field that is empty.
+                if "file_name" in record or not has_name(list(record)):
+                    raise
+                first_fault = first_fault or error
+                yield Skipped(place, "The record has no description.")
+                continue
+            yield columns.entry(list(record.values()), place)
+        described = True
+    if first_fault and not described:
+        raise first_fault
+    yield from in_pieces.finish()
 
 
 def _shape(record: dict[str, Any]) -> type[_Line | Regions] | None:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from sgret.errors import SourceError
@@ -21,6 +22,7 @@ def listed_images(
 ) -> Iterator[tuple[str, Image] | Skipped]:
     """Yield each entry as an image, after its place. Pictures are in `pictures`, or else nearby."""
     folders = [pictures.resolve()] if pictures else _nearby(path)
+    real = lru_cache(Path.resolve)
     for entry in file_entries(path, named):
         if isinstance(entry, Skipped):
             yield entry
@@ -28,8 +30,9 @@ def listed_images(
         if reason := fault(entry):
             raise SourceError(f"{entry.place}: {reason}")
         paths = [f / name.replace("\\", "/") for f in folders for name in entry.pictures]
-        found = filter(exists, paths) if len(paths) > 1 else iter(paths)
-        picture = next(found, paths[0] if paths else None)
+        if picture := next(filter(exists, paths), None):
+            picture = real(picture.parent) / picture.name
+        picture = picture or next(iter(paths), None)
         yield entry.place, Image(entry.name, tuple(entry.descriptions), picture)
 
 

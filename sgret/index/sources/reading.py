@@ -1,5 +1,6 @@
 """Reading and checking whole sources, before anything is written."""
 
+import os
 import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,21 +27,25 @@ def read_sources(
     """Read files and folders. The files' pictures are in `pictures`, or else beside them."""
     if pictures and not pictures.is_dir():
         raise SourceError(f"The pictures' folder {pictures} does not exist.")
-    given = {path.resolve(): path for path in paths}
+    if pictures and all(map(Path.is_dir, paths)):
+        raise SourceError("--images is for a file of descriptions. A folder has its own pictures.")
+    given = {Path(os.path.realpath(path)): path for path in paths}
     source = Source(given)
     for resolved, path in given.items():
         try:
             if path.is_dir():
                 read_folder(resolved, named or Named(), source)
             else:
-                _read_file(path, pictures, named or Named(), source)
+                _read_file(path, resolved, pictures, named or Named(), source)
         except sqlite3.OperationalError as error:
             raise SourceError(f"Cannot hold {path} in the temporary folder: {error}.") from None
     return source
 
 
-def _read_file(path: Path, pictures: Path | None, named: Named, source: Source) -> None:
-    useful, resolved, first = False, path.resolve(), len(source.skipped)
+def _read_file(
+    path: Path, resolved: Path, pictures: Path | None, named: Named, source: Source
+) -> None:
+    useful, first = False, len(source.skipped)
     for item in listed_images(path, pictures, named):
         if isinstance(item, Skipped):
             source.skipped.append(item)

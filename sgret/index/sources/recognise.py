@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from sgret.errors import SourceError
-from sgret.files import chunks_of, read_errors
+from sgret.files import chunks_of, is_clutter, read_errors
 from sgret.index.images import PICTURE_ENDINGS
 from sgret.index.sources.columns import Named
 from sgret.index.sources.entries import Entries, Skipped
@@ -110,4 +110,4 @@ def _within(member: str, entries: Entries) -> Entries:
 
 
 def _hidden(name: str) -> bool:
-    return any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(name).parts)
+    return any(map(is_clutter, PurePosixPath(name).parts))

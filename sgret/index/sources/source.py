@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
@@ -12,12 +12,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from sgret.index.images import Description, Image
+from sgret.index.images import Description, Image, exists
 from sgret.index.sources.entries import Skipped
 
-_IN_ORDER = """
-SELECT name, path, source, descriptions FROM entries
-ORDER BY min(rowid) OVER (PARTITION BY path, name), rowid"""
+_ENTRIES = "SELECT name, path, source, descriptions FROM entries"
 
 
 class Given(NamedTuple):
@@ -27,25 +25,38 @@ class Given(NamedTuple):
     source: Path
 
 
+class Picture(NamedTuple):
+    """A picture to look into, with the source that led to it and its sidecars' descriptions."""
+
+    name: str
+    path: Path
+    folder: Path
+    descriptions: Sequence[Description] = ()
+
+
 class Source:
     """Entries that have one name and one picture add up to an image, in the sources' order."""
 
     def __init__(self, paths: Iterable[Path] = ()) -> None:
-        self.paths = list(paths)
-        self.pictures: list[Given] = []  # Found in folders, and not yet looked into or added.
+        self.paths = set(paths)  # Those given, and the files of captions within folders.
+        self.pictures: list[Picture] = []  # Found in folders, and not yet looked into or added.
         self.skipped: list[Skipped] = []
-        self.blank_descriptions = 0
+        self.blank_descriptions, self._several = 0, len(self.paths) > 1
         self._db = sqlite3.connect("", check_same_thread=False)
         weakref.finalize(self, self._db.close)
         self._db.executescript(
             "CREATE TABLE entries (name TEXT, path BLOB, source BLOB, descriptions BLOB, size INT);"
             "CREATE INDEX by_path ON entries (path, name);"
+            + "CREATE INDEX by_name ON entries (name);"
+            * self._several
         )
 
     def add(self, image: Image, source: Path) -> bool:
         """Keep an entry without its blank descriptions, and say whether it has any left."""
         kept = [replace(d, text=text) for d in image.descriptions if (text := d.text.strip())]
         self.blank_descriptions += len(image.descriptions) - len(kept)
+        if self._several and not exists(image.path):
+            image = replace(image, path=next(self._namesakes(image.name, source), image).path)
         paths = image.path and os.fsencode(image.path), os.fsencode(source)
         row = image.name, *paths, msgspec.msgpack.encode(kept), len(kept)
         self._db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", row)
@@ -58,25 +69,37 @@ class Source:
 
     def at(self, path: Path) -> Given | None:
         """Return the first image that has this picture."""
-        query = "SELECT name, path, source, descriptions FROM entries WHERE path = ? ORDER BY rowid"
+        query = f"{_ENTRIES} WHERE path = ? ORDER BY rowid"
         return next(self._select(query, os.fsencode(path)), None)
 
-    def undescribed(self) -> list[Given]:
-        """Return the images that have no description so far."""
-        query = "SELECT name, path, source, descriptions FROM entries GROUP BY path, name"
-        return list(self._select(f"{query} HAVING NOT sum(size)"))
+    def bare_pictures(self) -> list[Picture]:
+        """Return the pictures that files list without a description, and no folder has."""
+        found = {picture.path for picture in self.pictures}
+        bare = self._select(f"{_ENTRIES} GROUP BY path, name HAVING NOT sum(size)")
+        return [
+            Picture(image.name, image.path, source)
+            for image, source in bare
+            if image.path and image.path not in found and exists(image.path)
+        ]
 
     def __len__(self) -> int:
         query = "SELECT count(*) FROM (SELECT DISTINCT path, name FROM entries)"
         return int(self._db.execute(query).fetchone()[0])
 
     def __iter__(self) -> Iterator[Given]:
-        return self._select(_IN_ORDER)
+        return self._select(f"{_ENTRIES} ORDER BY min(rowid) OVER (PARTITION BY path, name), rowid")
 
     @cached_property
     def images(self) -> tuple[Image, ...]:
         """All the images at once."""
         return tuple(given.image for given in self)
+
+    def _namesakes(self, name: str, source: Path) -> Iterator[Image]:
+        """Files of one folder may guess at different paths for a picture that is not there."""
+        query = f"{_ENTRIES} WHERE name = ? AND source != ? ORDER BY rowid"
+        for image, other in self._select(query, name, os.fsencode(source)):
+            if other.parent == source.parent:
+                yield image
 
     def _select(self, query: str, *values: object) -> Iterator[Given]:
         unpack = msgspec.msgpack.Decoder(list[Description]).decode

@@ -6,8 +6,8 @@ from typing import Any
 import torch
 import transformers
 
-from sgret.errors import ModelError
-from sgret.gpu.hub import cache_first, first_line
+from sgret.errors import ModelError, cause
+from sgret.gpu.hub import cache_first
 
 
 def load_model(name: str | Path, dropout: float = 0.0) -> Any:
@@ -28,7 +28,7 @@ def load_model(name: str | Path, dropout: float = 0.0) -> Any:
         if missing := set(report["missing_keys"]) - {"final_logits_bias"}:
             raise ValueError(f"it lacks the weights {min(missing)}")
     except Exception as error:  # Each file format's library raises its own kinds.
-        raise ModelError(f"Cannot load the model {name}: {first_line(error)}") from error
+        raise ModelError(f"Cannot load the model {name}: {cause(error)}.") from error
     return model
 
 
@@ -45,7 +45,7 @@ def load_tokenizer(name: str | Path, kind: Any = transformers.AutoTokenizer) -> 
     try:
         return cache_first(name, load)
     except Exception as error:
-        raise ModelError(f"Cannot load the tokenizer {name}: {first_line(error)}") from error
+        raise ModelError(f"Cannot load the tokenizer {name}: {cause(error)}.") from error
 
 
 def load_pretrained(name: str | Path, dropout: float = 0.0) -> tuple[Any, Any]:

@@ -10,9 +10,8 @@ import transformers
 from tokenizers import Tokenizer
 from tokenizers.processors import TemplateProcessing
 
-from sgret.errors import ModelError
+from sgret.errors import ModelError, cause
 from sgret.files import read_text
-from sgret.gpu.hub import first_line
 from sgret.parsing.checkpoints.pretrained import load_model, load_tokenizer
 
 _LEAST_COUNT, _POINTERS = 5, 512
@@ -87,7 +86,7 @@ def _bart_of(weights: Path) -> Any:
     except KeyError as error:
         raise ModelError(f"{weights} is not a SPRING checkpoint: it lacks {error}.") from None
     except Exception as error:  # torch.load raises whatever its unpickler meets.
-        raise ModelError(f"Cannot load {weights} as plain weights: {first_line(error)}") from error
+        raise ModelError(f"Cannot load {weights} as plain weights: {cause(error)}.") from error
     return model
 
 

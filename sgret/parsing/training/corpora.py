@@ -68,7 +68,7 @@ def _penman(path: Path, text: str) -> Iterator[Example]:
 
 def _table(path: Path, text: str) -> Iterator[Example]:
     columns, rows = _columns(path, io.StringIO(text, newline="").readlines())
-    for line, row in rows:
+    for line, row, _ in rows:
         try:
             if len(row) > len(columns):
                 raise InputError("The row has more cells than the header. Quote its cells.")

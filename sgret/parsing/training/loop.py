@@ -7,6 +7,8 @@ from typing import Any
 
 import torch
 
+from sgret.files import replacing
+from sgret.gpu.devices import has_bfloat16
 from sgret.parallel import cores
 from sgret.parsing.training.batches import Batches
 from sgret.parsing.training.optimizers import make_optimizer, set_rate
@@ -37,7 +39,7 @@ def run_epochs(
         torch.set_num_threads(cores())  # Loading a parser, as dev scores do, sets it to one.
         torch.manual_seed(recipe.seed * steps + step)
         set_rate(optimizer, recipe, step, steps)
-        with torch.autocast(device, torch.bfloat16, enabled=_has_bfloat16(device)):
+        with torch.autocast(device, torch.bfloat16, enabled=has_bfloat16(device)):
             inputs = {name: values.to(device) for name, values in batch.items()}
             loss = model.train()(**inputs, use_cache=False).loss
         loss.backward()
@@ -51,12 +53,6 @@ def run_epochs(
             losses, saved_at = [], -_SECONDS_BETWEEN_SAVES
         if step + 1 < steps and time.monotonic() - saved_at >= _SECONDS_BETWEEN_SAVES:
             saved = {"model": model.state_dict(), "optimizer": optimizer.state_dict()}
-            torch.save(saved | {"steps": step + 1}, state.with_suffix(".partial"))
-            state.with_suffix(".partial").replace(state)
+            with replacing(state) as partial:
+                torch.save(saved | {"steps": step + 1}, partial)
             saved_at = time.monotonic()
-
-
-def _has_bfloat16(device: str) -> bool:
-    if device == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return bool(torch.cpu._is_avx512_bf16_supported())

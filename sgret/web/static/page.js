@@ -2,7 +2,7 @@
 
 import { showDetails } from "./details.js";
 import { Grid } from "./grid.js";
-import { byId, drawing, element } from "./parts.js";
+import { byId, drawing, element, written } from "./parts.js";
 
 const PAUSE = 140; // Milliseconds without a key before a search.
 const FILTERS = ["require", "exclude"];
@@ -56,6 +56,7 @@ async function search(asked) {
   const compare = asked.has("compare") && Boolean(subject);
   if (!timer && byId("query").value !== text) byId("query").value = text;
   byId("strict").checked = asked.has("strict");
+  byId("strict").disabled = Boolean(like);
   byId("compare").checked = asked.has("compare");
   document.title = text ? `${text} · sgret` : "sgret";
   document.body.ariaBusy = true;
@@ -89,15 +90,15 @@ function summary({ searchable, hits, corrected, note }, like) {
   const undo = element("button", { className: "link", onclick: () => go({ verbatim: 1 }) }, "Search as typed");
   return [
     like && "Images like the one chosen. ",
-    ...(corrected ? [`Searched for “${corrected}”. `, undo, " "] : []),
-    note && `${note} `,
-    !hits.length && "No match.",
+    corrected && `Searched for “${corrected}”. `,
+    note ? `${note} ` : !hits.length && "No match. ",
+    (corrected || (note && !hits.length)) && undo,
   ].filter(Boolean);
 }
 
 function showGraph(reply, asked) {
   const focused = document.activeElement.dataset?.fact;
-  const facts = new Set(reply.facts?.map((fact) => fact.join(", ")));
+  const facts = new Set(reply.facts?.map(written));
   const chips = FILTERS.flatMap((kind) =>
     asked.getAll(kind).map((fact) => {
       const onclick = () => go({ [kind]: asked.getAll(kind).filter((other) => other !== fact) });
