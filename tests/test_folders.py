@@ -112,7 +112,7 @@ def test_iptc_and_png_text_are_read(tmp_path):
     ],
 )
 def test_a_cameras_stock_text_is_no_description(tmp_path, text, kept):
-    path = picture(tmp_path / "a.jpg", exif=exif(ImageDescription=text))
+    path = picture(tmp_path / "a.jpg", exif=exif(ImageDescription=text.encode()))
 
     assert embedded_texts(path) == [text] * kept
 

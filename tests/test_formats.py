@@ -208,7 +208,7 @@ def test_a_column_of_folders_keeps_namesakes_apart(path, heading, named):
             (None, ("Caption",)),
         ),
         ("image,photo,caption\na.jpg,b.jpg,cat\n", "could each be the name", ("image",)),
-        ("Datei;Inhalt\na.jpg;cat;\nb;;\nc;;\nd;;", "`Datei`, `Inhalt`", ("datei", ("inhalt",))),
+        ("Datei;Inhalt;Ort\na.jpg;cat;Ulm", "`Datei`, `Inhalt`", ("datei", ("inhalt",))),
         ("a.jpg\tby me\tcat\nb.jpg\tby you\tx y\n", "--text-column", (None, ("3",))),
         ('{"pic": "a.jpg", "shows": "cat"}', "`pic`, `shows`", (None, ("shows",))),
     ],

@@ -8,7 +8,7 @@ import penman
 
 from sgret.benchmarks.constructions import construction_scores
 from sgret.benchmarks.data import data_file, digest, has_data, split_of
-from sgret.benchmarks.datasets import COCO, read_images
+from sgret.benchmarks.datasets import COCO, split_images
 from sgret.extras import MissingExtraError
 from sgret.files import read_text
 from sgret.options import Dataset, Split
@@ -103,8 +103,7 @@ def _sample(texts: Iterable[str]) -> list[str]:
 
 
 def _captions(dataset: Dataset, split: Split) -> list[str]:
-    images = (image for image in read_images(dataset, split) if split_of(image.name) == split)
-    return [normalise(d.text) for image in images for d in image.descriptions]
+    return [normalise(d.text) for image in split_images(dataset, split) for d in image.descriptions]
 
 
 def _mended(stages: Stages, texts: list[str]) -> float:

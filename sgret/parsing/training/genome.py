@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator
+from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -54,15 +55,14 @@ def region_examples(
 ) -> Iterator[Example]:
     """Yield the regions of `region_graphs.json` that have a graph, of all images or of `images`.
 
-    Attributes come from `attributes.json` or `scene_graphs.json` in the same folder.
+    Attributes that it lacks come from `attributes.json` or `scene_graphs.json` in the same folder.
     """
-    attributes = None
+    attributes = cache(_read_attributes)
     for place, record in read_records(path):
         image = shaped(record, _Regions, place)
-        attributes = _read_attributes(path.parent) if attributes is None else attributes
         for region in image.regions if images is None or image.image_id in images else ():
-            for drawn in region.objects:
-                drawn.attributes = drawn.attributes or attributes.get(drawn.object_id)
+            for drawn in (each for each in region.objects if each.attributes is None):
+                drawn.attributes = attributes(path.parent).get(drawn.object_id)
             text = normalise(region.phrase)
             graph = drawn_graph(region.objects, region.relationships, _field)
             graph = without_unmentioned(graph, text) if mentioned_only else graph
