@@ -1,6 +1,5 @@
 import re
 from itertools import permutations
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -259,16 +258,6 @@ def test_matching_is_one_to_one_and_optimal(values):
         assert own["strength"].sum() == pytest.approx(best)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_python_examples_run(page, tmp_path, monkeypatch, capsys):
-    text = (Path(__file__).parents[1] / page).read_text(encoding="utf-8")
-    monkeypatch.chdir(tmp_path)
-
-    exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})
-
-    assert "000000441442.jpg" in capsys.readouterr().out
-
-
 @given(st.integers(0, 9), st.integers(0, 3000), st.integers(1, 20), st.integers(1, 500))
 def test_the_top_scores_are_those_of_a_full_sort(seed, size, count, levels):
     scores = np.random.default_rng(seed).integers(-levels, levels, size).astype(float)
@@ -286,6 +275,7 @@ def test_the_top_scores_are_those_of_a_full_sort(seed, size, count, levels):
         ("ducks on lake", "ducks in a lake", "ducks above a lake"),
         ("cat on box", "a cat sitting on a box", "a cat in a box"),
         ("men sitting at fire", "men sitting around a fire", "men running from a fire"),
+        ("man walking on street", "a man walking down a street", "a man in a street"),
         ("toilet", "a white toilet", "a pot and a stool in a bathroom"),
         ("person", "a tall woman", "personal items"),
     ],

@@ -14,7 +14,9 @@ from sgret.progress import silent
 if TYPE_CHECKING:
     from sgret.parsing.parser import Parse
 
-_NO_GRAPH = "The text has no scene graph: the parser reads English descriptions."
+_NO_GRAPH = (
+    "The parser found no scene graph in the text. It reads English descriptions of pictures."
+)
 
 
 def parse(

@@ -120,7 +120,7 @@ def predicate_similarity(asked: str, found: str, target: str = "") -> tuple[floa
     alike = (place, other_place) == ("at", "around") or (
         target in _AREAS and place in ("in", "on", "at") and other_place in _WITHIN_AREA - {place}
     )
-    if alike and acts >= MATCH:
+    if alike and acts >= MATCH and (other_action or not action):
         return min(acts, NARROWER), 0.0
     if _either_way(_OPPOSITES, place, other_place):
         return EXCLUSIVE, converse * max(acts, MATCH)
