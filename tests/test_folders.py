@@ -205,8 +205,9 @@ def test_indexing_again_follows_edits_renames_deletions_and_a_move(
     build(photos)
     edited = held()
     monkeypatch.setattr(embedded, "embedded_texts", None)
-    build(photos.rename(tmp_path / "moved"))
+    report = build(photos.rename(tmp_path / "moved"))
 
+    assert (report.added, report.moved, report.removed) == (0, 2, 0)
     assert edited == held() == [("cat.jpg", "a cow"), ("coach.jpg", "a bus")]
     with Searcher.open(tmp_path / "index") as searcher:
         assert searcher.search("bus")[0].path == tmp_path / "moved/coach.jpg"

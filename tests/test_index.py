@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sqlite3
@@ -13,6 +14,7 @@ from sgret import Searcher, build_index, index_info
 from sgret.errors import InputError, ModelError, SourceError, StorageError
 from sgret.index import store
 from sgret.index.encoder import Encoder
+from sgret.index.sources import DEMO
 from sgret.parsing.model import Model
 
 PETS = {"a.jpg": ["a cat on a table", "black cat"], "b.jpg": ["a dog on a couch"]}
@@ -187,12 +189,14 @@ def test_threads_get_whole_answers_while_the_index_changes(searcher_of, write_so
     assert answers == {"black cat"}
 
 
-def test_damaged_tables_are_named_and_rebuilt(write_source, folder):
+@pytest.mark.parametrize("start", [0, 128, 256])
+def test_damaged_tables_are_named_and_rebuilt(write_source, folder, start):
     build_index(write_source(PETS), folder)
-    next(folder.glob("tables-*/facts.npy")).write_bytes(b"cut")
+    path = next(folder.glob("tables-*/facts.npy"))
+    path.write_bytes(path.read_bytes()[:start].ljust(path.stat().st_size, b"\x7f"))
 
     with pytest.raises(StorageError, match="Rebuild them"):
-        Searcher.open(folder)
+        Searcher.open(folder).search("dog")
     build_index(index=folder)
     with Searcher.open(folder) as searcher:
         assert names(searcher.search("dog", 1)) == ["b.jpg"]
@@ -228,13 +232,13 @@ def test_an_encoder_folder_is_remembered_and_needs_no_hub(
     assert "a.jpg" in sgret("query", "cat").stdout
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", range(1, store.FORMAT + 1))
 def test_a_stored_index_of_each_format_opens_whole(folder, version):
     shutil.unpack_archive(Path(__file__).with_name(f"index-format-{version}.zip"), folder)
 
     assert index_info(folder, check=True).problems == ()
     with Searcher.open(folder) as searcher:
-        assert searcher.search("blue van and zebra", scorer="paper") == []  # Masked in format 2.
+        assert searcher.search("blue van and zebra", scorer="paper") == []  # Masked since format 2.
         (hit,) = searcher.search("cat on table", scorer="paper")
         assert (hit.image, hit.score) == ("a.jpg", pytest.approx(6 / 7))
         (hit,) = searcher.search("red car", strict=True)
@@ -285,3 +289,40 @@ def test_an_earlier_format_is_upgraded_whole_by_the_next_build(write_source, fol
         assert [found.image for found in searcher.images(99)][:-1] == before
     info = index_info(folder, check=True)
     assert (info.format, info.problems) == (store.FORMAT, ())
+
+
+def test_a_stored_index_keeps_its_models_captions(folder, tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("index-format-3.zip"), folder)
+    (tmp_path / "photos").mkdir()
+    shutil.copy(DEMO.with_name("000000441442.jpg"), tmp_path / "photos/renamed.jpg")
+
+    build_index(tmp_path / "photos", folder, caption=False)
+
+    with Searcher.open(folder) as searcher:
+        (description,) = searcher.image("renamed.jpg").image.descriptions
+    assert "horse" in description.text and "SmolVLM" in description.model
+
+
+def test_an_emptied_database_is_not_taken_for_a_new_index(demo_index, folder):
+    (shutil.copytree(demo_index, folder) / "index.sqlite").write_bytes(b"")
+
+    with pytest.raises(StorageError, match="damaged"):
+        build_index(index=folder)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="counts open files in /proc")
+def test_a_searcher_lets_go_of_replaced_tables_at_once(searcher_of, write_source, folder):
+    searcher, counts = searcher_of(PETS), []
+    gc.collect()
+    gc.disable()
+    try:
+        for number in range(3):
+            build_index(write_source({"a.jpg": [f"{number} cats"]}), folder)
+            searcher.search("cat")
+            counts.append(
+                sum("tables-" in str(f.resolve()) for f in Path("/proc/self/fd").iterdir())
+            )
+    finally:
+        gc.enable()
+
+    assert len(set(counts)) == 1

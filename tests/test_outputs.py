@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import re
+import shutil
 import subprocess
 import sys
 from itertools import combinations
@@ -18,8 +19,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from sgret import SceneGraph, export_index
+from sgret.errors import InputError
 from sgret.index.sources import DEMO, read_source
 from sgret.parsing.training.corpora import read_examples
+from sgret.views import documents
 from sgret.views.drawing import draw
 
 HORSE = DEMO.with_name("000000441442.jpg")
@@ -73,6 +76,18 @@ def test_saved_results_have_the_pictures_and_keep_text_as_text(sgret, gallery, t
     page = (tmp_path / "out.html").read_text()
     assert page.count("<img") == page.count("data:image/jpeg") == 1 and "&lt;img src=x" in page
     assert Image.open(tmp_path / "out.png").getpixel((140, 176)) == (0, 0, 128)
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.csv", "a.html"])
+def test_saving_replaces_its_own_work_and_no_other(tmp_path, name):
+    shutil.copy(HORSE, tmp_path / name)
+
+    with pytest.raises(InputError, match="not saved results"):
+        documents.save([("cat", [])], tmp_path / name)
+    assert (tmp_path / name).read_bytes() == HORSE.read_bytes()
+    (tmp_path / name).unlink()
+    for _ in range(2):
+        documents.save([("cat", [])], tmp_path / name)
 
 
 def test_a_failed_export_leaves_the_earlier_file(sgret, tmp_path):

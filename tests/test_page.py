@@ -112,9 +112,28 @@ def test_more_like_this_leaves_the_image_out(page):
     expect(names(page).first).to_have_text("000000191288.jpg")
 
 
+def test_the_way_back_finds_its_place_far_down_the_results(page):
+    page.goto("/")
+    for count in (24, 48, 72):
+        expect(names(page).nth(count - 1)).to_be_attached()
+        page.locator("#more").scroll_into_view_if_needed()
+    page.locator("#ranked .card").nth(60).click()
+    following = names(page).nth(61).inner_text()
+    page.get_by_role("button", name="More like this").click()
+    expect(page.get_by_role("status")).to_contain_text("Images like")
+
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.keyboard.press("ArrowRight")
+
+    expect(page.locator("#name")).to_have_text(following)
+    assert page.evaluate("scrollY") > 1000
+
+
 def test_markup_stays_text(page):
     page.goto("/")
     page.get_by_role("searchbox").fill(f"penguin {MARKUP}")
+    expect(page.locator("#graph")).to_contain_text("penguin")
     expect(names(page).first).to_have_text(MARKUP)
 
     page.locator("#ranked .card").first.click()

@@ -1,5 +1,6 @@
 import re
 from itertools import permutations
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -8,8 +9,7 @@ from hypothesis import strategies as st
 
 from sgret import Options, SceneGraph
 from sgret.errors import InputError
-from sgret.retrieval import candidates
-from sgret.retrieval.assignment import assign
+from sgret.retrieval import assignment, candidates
 from sgret.retrieval.graph_query import read_graph_query
 from sgret.retrieval.matching import LINK
 
@@ -241,15 +241,17 @@ def test_a_graph_query_is_answered_or_refused(demo, text):
         assert all(0 < hit.score <= 1 for hit in hits)
 
 
+@pytest.mark.parametrize("small", [0, 100], ids=["SciPy", "lap"])
 @given(st.lists(st.sampled_from([0, 0, 0.3, 0.8, 0.9, 1.0]), min_size=24, max_size=24))
-def test_matching_is_one_to_one_and_optimal(values):
+def test_matching_is_one_to_one_and_optimal(small, values):
     strengths = np.reshape(values, (2, 3, 4))  # Image, query fact, image fact.
     links = np.array(
         [(q, 4 * i + f, i, 0, strengths[i, q, f], False) for i, q, f in np.argwhere(strengths)],
         LINK,
     )
 
-    chosen = assign(links, np.zeros(len(links)))
+    with patch.object(assignment, "_SMALL", small):
+        chosen = assignment.assign(links, np.zeros(len(links)))
 
     for image, table in enumerate(strengths):
         own = chosen[chosen["image"] == image]
@@ -317,3 +319,36 @@ def test_listing_every_match_skips_none(demo, query):
     assert demo.search(query, 1000, strict=True) == demo.search(
         query, 1000, strict=True, exhaustive=True
     )
+
+
+def test_the_best_of_very_many_like_facts_is_matched(searcher_of):
+    others = [f"a poodle and {number} hats" for number in range(100)]
+
+    (hit,) = searcher_of({"a": [*others, "a dog"]}).search("dog")
+
+    assert hit.matches[0].description == "a dog"
+
+
+def test_the_prefilter_finds_a_fact_in_other_words(searcher_of):
+    crowds = {
+        f"{number}": [f"people in row {number}", "a group of people"] for number in range(4, 99)
+    }
+
+    hits = searcher_of(crowds | {"z": ["three men are wading"]}).search("three people", 1)
+
+    assert names(hits) == ["z"]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda searcher: searcher.search("cat", 2.5),
+        lambda searcher: searcher.images(2.5),
+        lambda searcher: searcher.like(None),
+        lambda searcher: list(searcher.answers(["cat"], None)),
+        lambda searcher: Options(require=("cat",)),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_a_type_error(demo, call):
+    with pytest.raises(TypeError, match=r"whole numbers|PathLike|Options|hold facts"):
+        call(demo)

@@ -54,6 +54,8 @@ def compare(
     report = about | compare_graphs(parsers, examples, progress)
     if not graphs and (task := _paper_task(split)):
         report["retrieval"] = _compare_retrieval(parsers, task, encoder, progress)
+    elif not graphs:
+        report["skipped"] = {"retrieval": "$SGRET_DATA has no Schuster or Visual Genome graphs."}
     return report
 
 

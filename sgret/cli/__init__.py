@@ -1,8 +1,10 @@
 """The `sgret` command."""
 
 import logging
+import os
 import sys
 import warnings
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -22,6 +24,8 @@ from sgret.cli import (
 )
 from sgret.cli.terminal import Notes, note
 from sgret.errors import SgretError
+
+_INTERRUPTED = 130
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -77,3 +81,10 @@ def main() -> None:
         else:
             note(f"Error: {error}")
         sys.exit(1)
+    except (SystemExit, KeyboardInterrupt) as stop:
+        if getattr(stop, "code", _INTERRUPTED) != _INTERRUPTED:
+            raise
+        # Python's own shutdown can crash while a model's threads are still at work.
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(_INTERRUPTED)

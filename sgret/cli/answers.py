@@ -30,7 +30,7 @@ def print_paths(text: str, answer: Answer | InputError, end: bytes) -> None:
     if len(paths) < len(answer.hits):
         note(f"{len(answer.hits) - len(paths):,} of the hits have no picture.")
     if len(whole) < len(paths):
-        note(f"{len(paths) - len(whole):,} of the paths have a line break. Use --null.")
+        note(f"{len(paths) - len(whole):,} of the paths have a line break. Use -0.")
 
 
 def print_as_json(text: str, answer: Answer | InputError) -> None:

@@ -110,7 +110,7 @@ def bench(
                 report = swaps.swap_test(split, memo)
         elif suite == "parsing":
             report = parsers.compare(rivals, split, graphs, encoder, progress)
-            report["skipped"] = skipped
+            report["skipped"] = report.get("skipped", {}) | skipped
         elif suite == "captions":
             report = captions.caption_checks(rivals, split, progress)
             report["skipped"] |= skipped

@@ -1,6 +1,7 @@
 """`sgret index`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -61,7 +62,7 @@ def index(
 
     if no_caption and caption_model:
         raise InputError("--no-caption and --caption-model do not go together.")
-    with progress_bar() as progress:
+    with _resumable(), progress_bar() as progress:
         report = build_index(
             sources or None,
             folder,
@@ -89,16 +90,29 @@ def index(
         added = count(report.added, "image")
         typer.echo(f"Added {added}, replaced {report.replaced:,}, unchanged {report.unchanged:,}.")
         typer.echo(f"Device: {report.device}.")
+    else:
+        typer.echo("No source was given, so only the index was checked. Name one to read it again.")
+    if report.moved:
+        typer.echo(f"Followed {count(report.moved, 'picture')} to a new name or place.")
     if report.captioned:
         typer.echo(f"A model described {count(report.captioned, 'picture')}.")
     if prune or report.removed:
-        cause = "" if prune else ": deleted, renamed or moved pictures, or the demo's"
+        cause = "" if prune else " whose picture is gone, or of the demo"
         typer.echo(f"Removed {count(report.removed, 'image')}{cause}.")
     images_held = count(report.total_images, "image")
     typer.echo(
         f"{safe(folder)} has {images_held} with {count(report.total_descriptions, 'description')}."
     )
     _note_losses(report)
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        note("Stopped. The index is as it was, and the same command goes on from here.")
+        raise
 
 
 def _note_losses(report: "BuildReport") -> None:

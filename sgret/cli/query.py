@@ -2,6 +2,7 @@
 
 import sys
 from functools import partial
+from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -75,17 +76,16 @@ def query(
     if as_json or paths or null:
         end = b"\0" if null else b"\n"
         show = partial(answers.print_as_json) if as_json else partial(answers.print_paths, end=end)
-    kept = []
+    accepted = [(line, asked) for line, asked in lines if not isinstance(asked, InputError)]
     with Searcher.open(folder, parser=parser, encoder=encoder) as searcher:
         if like is None:
-            accepted = [asked for _, asked in lines if not isinstance(asked, InputError)]
-            found = searcher.answers(accepted, options)
+            found = searcher.answers([asked for _, asked in accepted], options)
         else:
             found = iter([searcher.like(like, options)])
+        if save:  # First, since whoever reads the output may stop early.
+            found, kept = tee(found)
+            results = [(line, a.hits) for (line, _), a in zip(accepted, kept, strict=True)]
+            documents.save(results, save)
+            note(f"Wrote {count(sum(len(hits) for _, hits in results), 'hit')} to {save}.")
         for line, asked in lines:
-            show(line, answer := asked if isinstance(asked, InputError) else next(found))
-            if save and not isinstance(answer, InputError):
-                kept.append((line, answer.hits))
-    if save:
-        documents.save(kept, save)
-        note(f"Wrote {count(sum(len(hits) for _, hits in kept), 'hit')} to {save}.")
+            show(line, asked if isinstance(asked, InputError) else next(found))

@@ -80,7 +80,7 @@ def progress_bar() -> Iterator[Progress]:
         if done > first and now > started:
             rate = (done - first) / (now - started)
             minutes, seconds = divmod(round((total - done) / rate), 60)
-            status += f", {rate:,.0f}/s, {minutes}:{seconds:02} left"
+            status += f", {rate:,.{0 if rate >= 10 else 1}f}/s, {minutes}:{seconds:02} left"
         if sys.stderr.isatty():
             bar.update(task, description=stage, completed=done, total=total, status=status)
             (bar.start if done < total else bar.stop)()

@@ -9,7 +9,7 @@ import transformers
 
 from sgret.errors import ModelError
 from sgret.gpu.batching import Shrinking
-from sgret.gpu.hub import cache_first
+from sgret.gpu.loading import cache_first
 
 REPOSITORY = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -18,7 +18,7 @@ def embedder(device: str) -> Shrinking[list[int], Any]:
     """Return a function from rows of token ids to their unit vectors."""
     try:
         model = cache_first(REPOSITORY, partial(transformers.AutoModel.from_pretrained, REPOSITORY))
-    except OSError as error:
+    except Exception as error:  # The hub's errors and its HTTP client's share no base class.
         raise ModelError(
             f"Cannot fetch {REPOSITORY}, the text encoder for a GPU. Connect to the network "
             "once, or use --device cpu."

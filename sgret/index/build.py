@@ -4,6 +4,7 @@ import logging
 import os
 import shlex
 import sqlite3
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ from sgret.index.records import Record
 from sgret.index.sources import DEMO, read_source, read_sources
 from sgret.index.sources.columns import Named
 from sgret.index.sources.entries import Skipped
+from sgret.index.sources.folders import OTHER_KIND
 from sgret.index.sources.source import Source
 from sgret.index.workers import Workers
 from sgret.options import CAPTION_MODULES, DEFAULT_INDEX, Device, StrPath
@@ -52,6 +54,7 @@ class BuildReport:
     replaced: int
     unchanged: int
     removed: int
+    moved: int  # Pictures found under a new name or in a new place. They are not `added`.
     captioned: int  # Pictures that a model described in this build.
     skipped: tuple[Skipped, ...]  # The place of each row or file, and the reason.
     blank_descriptions: int
@@ -101,6 +104,7 @@ def build_index(
         changes = Changes(db)
         counts = compare(db, given, changes, progress)
         changes.remove(gone := _unwanted(db, given, pictures, prune))
+        moved = _moved(db, gone)
         if reparsed:
             _split_again(db, changes)
         db.commit()
@@ -122,12 +126,13 @@ def build_index(
             demo=demo,
             device="cluster" if cluster else local.parser.device or "cpu",
             reparsed=reparsed,
-            added=counts["added"],
+            added=counts["added"] - moved,
             replaced=counts["replaced"],
             unchanged=counts["unchanged"],
-            removed=len(gone),
+            removed=len(gone) - moved,
+            moved=moved,
             captioned=captioning.count,
-            skipped=tuple(given.skipped),
+            skipped=tuple(sorted(given.skipped, key=lambda each: each.reason == OTHER_KIND)),
             blank_descriptions=given.blank_descriptions,
             undescribed=tuple(name for (name,) in db.execute(_UNDESCRIBED)),
             unparsed=tuple(db.execute(_UNPARSED)),
@@ -195,6 +200,15 @@ def _keep_out(index: Path, sources: Sequence[Path]) -> None:
                 f"The index would be written into {folder.resolve()}, among the pictures. "
                 "Run this from another folder, or name a place for it with --index."
             )
+
+
+def _moved(db: sqlite3.Connection, gone: list[int]) -> int:
+    """Return how many of the images that go come back as new ones, with the same picture."""
+    old = "SELECT digest FROM main.images JOIN pictures USING (path) WHERE id = ?"
+    new = "SELECT digest FROM staged.images JOIN pictures USING (path)"
+    new += " WHERE id NOT IN (SELECT id FROM main.images)"
+    left = Counter(row for image_id in gone for row in db.execute(old, [image_id]))
+    return (left & Counter(db.execute(new))).total() if left else 0
 
 
 def _split_again(db: sqlite3.Connection, changes: Changes) -> None:

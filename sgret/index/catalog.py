@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +33,9 @@ class Catalog:
         self.sentences = sum(int(tables.sentence_starts[-1]) for tables in segments)
         self.present = np.ones(self.places, bool)
         self.present[self.removed] = False
-        self._posted = lru_cache(64)(self._gather)
+        # Not of a method: a cycle would keep the segments' files open until it was collected.
+        masked = self.present if len(self.removed) else None
+        self._posted = lru_cache(256)(partial(_gather, segments, self.starts, masked))
 
     def parts(self) -> Iterator[tuple[Tables, slice]]:
         """Yield each segment with its places."""
@@ -105,12 +107,19 @@ class Catalog:
         parts = zip(self.segments, runs, self.starts, strict=False)
         return [(tables, run - start) for tables, run, start in parts if len(run)]
 
-    def _gather(self, postings: str, key: str) -> Posted:
-        found = [getattr(tables, postings).get(key) for tables in self.segments]
-        images = _joined([own + start for (own, _), start in zip(found, self.starts, strict=False)])
-        counts = np.concatenate([np.empty(0, np.uint16), *(own for _, own in found)])
-        kept = self.present[images] if len(self.removed) else slice(None)
-        return images[kept], counts[kept]
+
+def _gather(
+    segments: Sequence[Tables],
+    starts: list[int],
+    present: NDArray[np.bool_] | None,
+    name: str,
+    key: str,
+) -> Posted:
+    found = [getattr(tables, name).get(key) for tables in segments]
+    images = _joined([own + start for (own, _), start in zip(found, starts, strict=False)])
+    counts = np.concatenate([np.empty(0, np.uint16), *(own for _, own in found)])
+    kept = slice(None) if present is None else present[images]
+    return images[kept], counts[kept]
 
 
 def _joined(arrays: Sequence[Ints]) -> Ints:

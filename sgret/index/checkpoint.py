@@ -1,7 +1,6 @@
 """The finished blocks of an unfinished segment, kept so that a stopped build loses only one."""
 
 import shutil
-import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,7 @@ class Checkpoint:
         try:
             with (self._folder / f"{number}.npz").open("rb") as file:
                 return dict(np.load(file))
-        except (FileNotFoundError, zipfile.BadZipFile, ValueError, EOFError):
+        except Exception:  # What NumPy raises depends on where the file was cut.
             return None
 
     def save(self, number: int, block: Mapping[str, Any]) -> None:

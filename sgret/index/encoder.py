@@ -1,7 +1,6 @@
 """Sentence and word vectors from MiniLM, on onnxruntime."""
 
 import hashlib
-import logging
 import os
 from collections.abc import Sequence
 from functools import partial
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from sgret.errors import ModelError
+from sgret.hub import announce
 from sgret.parallel import batches, on_threads, once
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
@@ -20,7 +20,6 @@ REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 DIMENSIONS = 384
 FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 _MAX_TOKENS, _STEP = 512, 32
-_SECONDS_TO_ANSWER = 15
 
 Floats = NDArray[np.float32]
 
@@ -90,11 +89,8 @@ def _fetch(name: str) -> Path:
     cached = huggingface_hub.try_to_load_from_cache(REPOSITORY, name, revision=REVISION)
     if isinstance(cached, str):
         return Path(cached)
-    logging.getLogger(__name__).info("Fetching %s of the text encoder, %s.", name, REPOSITORY)
     try:
-        # The download alone would try again for minutes where there is no network.
-        address = huggingface_hub.hf_hub_url(REPOSITORY, name, revision=REVISION)
-        huggingface_hub.get_hf_file_metadata(address, timeout=_SECONDS_TO_ANSWER)
+        announce(REPOSITORY, name, REVISION)
         return Path(huggingface_hub.hf_hub_download(REPOSITORY, name, revision=REVISION))
     except Exception as error:  # The hub's errors and its HTTP client's share no base class.
         raise ModelError(

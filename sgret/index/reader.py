@@ -9,6 +9,7 @@ from pathlib import Path
 from sgret.errors import StorageError
 from sgret.index import state, store
 from sgret.index.catalog import Catalog
+from sgret.index.tables import damaged_files
 
 
 class IndexChanged(Exception):  # Never leaves the library: the caller starts again.
@@ -52,10 +53,17 @@ class IndexReader:
             finally:
                 self._db.rollback()
 
+    def check(self) -> None:
+        """Raise if a search table is not as it was written. This reads them all."""
+        names = state.segment_names(self.settings)
+        if any(damaged_files(self.folder / name) for name in names):
+            raise state.damaged(self.folder)
+
     def close(self) -> None:
         """Close the database."""
         with self._lock:
             self._db.close()
+            self._catalog = Catalog([])
 
     def _follow(self) -> None:
         """Connect again if need be, as to an index that was built anew, once it is finished."""

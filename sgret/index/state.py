@@ -41,13 +41,18 @@ def load_catalog(folder: Path, saved: dict[str, str]) -> Catalog:
     try:
         segments = [Tables.load(folder / name) for name in segment_names(saved)]
         return Catalog(segments, *(np.load(folder / name) for name in masks))
-    except (OSError, ValueError, RuntimeError, EOFError, IndexError) as error:
+    except Exception as error:  # What NumPy and FAISS raise depends on which byte is wrong.
         if getattr(error, "errno", None) in (errno.EMFILE, errno.ENOMEM, errno.EACCES):
             raise
-        raise StorageError(
-            f"The search tables in {folder} are missing or damaged. "
-            f"Rebuild them with `sgret index --index {folder}`."
-        ) from error
+        raise damaged(folder) from error
+
+
+def damaged(folder: Path) -> StorageError:
+    """Return the error for tables that cannot be used."""
+    return StorageError(
+        f"The search tables in {folder} are missing or damaged. "
+        f"Rebuild them with `sgret index --index {folder}`."
+    )
 
 
 def _allow_open_files(segments: int) -> None:

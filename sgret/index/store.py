@@ -79,7 +79,10 @@ def connect_reader(folder: Path) -> sqlite3.Connection:
                 db.execute("PRAGMA query_only = ON")
                 return db
             db.close()
-    raise StorageError(f"There is no finished index in {folder}. Build one with `sgret index`.")
+    raise StorageError(
+        f"There is no finished index in {folder}. "
+        "Name one with --index, or build one with `sgret index`."
+    )
 
 
 def identity(folder: Path) -> tuple[int, int] | None:
@@ -143,6 +146,8 @@ def _format(db: sqlite3.Connection, folder: Path) -> int:
         "FROM pragma_application_id, pragma_user_version"
     ).fetchone()
     if not tables and not application:
+        if any(folder.glob("tables-*")):
+            raise sqlite3.DatabaseError("it is empty")
         return 0
     if application != _APPLICATION_ID:
         raise StorageError(f"{folder} is not an sgret index. Name a new or empty folder.")

@@ -1,6 +1,7 @@
 """Taking images out of an index, and out of its files."""
 
 import json
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -17,7 +18,7 @@ _SENTENCES = "SELECT value FROM main.descriptions, json_each(sentences)"
 
 
 def remove_images(
-    names: Iterable[str],
+    names: Iterable[StrPath],
     index: StrPath = DEFAULT_INDEX,
     *,
     parser: StrPath | None = None,
@@ -33,7 +34,7 @@ def remove_images(
     folder = Path(index)
     store.connect_reader(folder).close()
     with store.writer(folder) as db:
-        ids = {records.find(db, name) for name in names}
+        ids = {records.find(db, os.fspath(name)) for name in names}
         changes = Changes(db)
         changes.remove(ids)
         workers = Workers.load(folder, store.settings(db), parser, encoder)

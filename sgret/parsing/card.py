@@ -9,6 +9,7 @@ from sgret.options import CheckpointKind, Linearization, Reads, Task
 
 SHIPPED = Path(__file__).with_name("shipped")
 CARD = "parser.json"
+RUN = "run.json"  # A training run's options.
 FIRST_STAGE = "first-stage"  # The folder, inside a parser's, of the model that writes its AMR.
 CHECKPOINT = "checkpoint"  # The folder, inside a trained parser's, that transformers can load.
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from sgret.errors import ModelError
 from sgret.extras import require
 from sgret.options import StrPath
-from sgret.parsing.card import CARD, SHIPPED
+from sgret.parsing.card import CARD, RUN, SHIPPED
 
 _log = logging.getLogger(__name__)
 
@@ -22,6 +22,8 @@ def parser_folder(name: StrPath | None) -> Path:
         return path
     if not path.exists():
         raise ModelError(f"There is no parser at {path}.")
+    if (path / RUN).is_file():
+        raise ModelError(f"The training in {path} has not finished. Repeat its command to resume.")
     from sgret.cache import cache_folder
 
     files = sorted(path.iterdir()) if path.is_dir() else [path]

@@ -15,6 +15,7 @@ from sgret.parsing.text import MAX_DESCRIPTION_CHARACTERS, check, normalise, spl
 from sgret.progress import Progress, silent
 
 _SENTENCES_PER_STEP = 512
+_WORD = re.compile(r"(?<![a-z0-9])[a-z0-9]{1,45}(?![a-z0-9])")  # Longer runs are not language.
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +84,8 @@ class Parser:
 
     def parse_all(self, texts: Iterable[str], progress: Progress = silent) -> Iterator[Parse]:
         """Parse texts in order, in batches, and each distinct sentence once."""
+        if isinstance(texts, str):
+            raise TypeError("`parse_all` takes a list of texts, and `parse` one.")
         pending = [(text, split(text)) for text in texts]
         distinct = list(dict.fromkeys(part for _, parts in pending for part in parts))
         size = devices.STEP if self.device else _SENTENCES_PER_STEP
@@ -98,6 +101,6 @@ class Parser:
     def parse_step(self, texts: Sequence[str]) -> list[Sentence]:
         """Parse one batch of the distinct sentences that `text.split` returned."""
         normal = {text: normalise(text) for text in texts}
-        readable = list(dict.fromkeys(t for t in normal.values() if re.search("[a-z0-9]", t)))
+        readable = list(dict.fromkeys(t for t in normal.values() if _WORD.search(t)))
         parsed = dict(zip(readable, self.backend.run(readable), strict=True))
         return [Sentence(t, *parsed.get(n, (None, SceneGraph()))) for t, n in normal.items()]

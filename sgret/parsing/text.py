@@ -32,6 +32,8 @@ _BREAKS = [
 
 def check(text: str, what: str, limit: int) -> None:
     """Refuse a text that is empty, over `limit` characters or not valid Unicode."""
+    if not isinstance(text, str):
+        raise TypeError(f"The {what} must be a str, not {type(text).__name__}.")
     if len(text) > limit:
         raise InputError(f"The {what} has {len(text):,} characters; the limit is {limit:,}.")
     if not text.strip():

@@ -1,5 +1,7 @@
 """One-to-one matching: no fact of an image answers two facts of a query."""
 
+from typing import Any
+
 import lap
 import numpy as np
 
@@ -8,6 +10,7 @@ from sgret.retrieval.matching import Links
 from sgret.retrieval.text_scores import Scores
 
 _STEPS = 10_000
+_SMALL = 128  # Up to this side, a table is made square for `lap`.
 
 
 def assign(links: Links, preference: Scores) -> Links:
@@ -29,7 +32,7 @@ def assign(links: Links, preference: Scores) -> Links:
 
 
 def _solve(links: Links) -> Links:
-    """Solve each image's assignment, with `lap` because importing SciPy's solver takes 0.3 s."""
+    """Solve each image's assignment."""
     _, starts, groups = np.unique(links["image"], return_index=True, return_inverse=True)
 
     def numbered(values: Ints) -> tuple[Ints, Ints]:
@@ -43,13 +46,23 @@ def _solve(links: Links) -> Links:
     scale = (np.bincount(groups) * heights)[groups]
     costs = np.arange(len(links)) - starts[groups] - np.round(links["strength"] * _STEPS) * scale
     sides = np.maximum(heights, widths)
-    ends, firsts = np.cumsum(sides**2), np.cumsum(sides) - sides
-    cells = (ends - sides**2)[groups] + rows * sides[groups] + columns
-    np.minimum.at(tables := np.zeros(ends[-1]), cells, costs)
-    taken = [
-        lap.lapjv(tables[end - side * side : end].reshape(side, side), return_cost=False)[0]
-        for end, side in zip(ends.tolist(), sides.tolist(), strict=True)
-    ]
+    heights, widths = (np.where(sides <= _SMALL, sides, each) for each in (heights, widths))
+    sizes, firsts = heights * widths, np.cumsum(heights) - heights
+    cells = (np.cumsum(sizes) - sizes)[groups] + rows * widths[groups] + columns
+    np.minimum.at(tables := np.zeros(sizes.sum()), cells, costs)
+    shapes = zip(np.cumsum(sizes).tolist(), heights.tolist(), widths.tolist(), strict=True)
+    taken = [_columns(tables[end - h * w : end].reshape(h, w)) for end, h, w in shapes]
     on_path = np.concatenate(taken)[firsts[groups] + rows] == columns
     chosen: Links = links[on_path & (tables[cells] == costs)]
     return chosen
+
+
+def _columns(costs: Scores) -> Any:
+    """Return each row's column, or -1. SciPy suits large tables, but takes 0.3 s to import."""
+    if max(costs.shape) <= _SMALL:
+        return lap.lapjv(costs, return_cost=False)[0]
+    from scipy.optimize import linear_sum_assignment
+
+    taken, (rows, columns) = np.full(len(costs), -1), linear_sum_assignment(costs)
+    taken[rows] = columns
+    return taken

@@ -38,6 +38,7 @@ LINK = np.dtype(
     ]
 )
 Links = NDArray[np.void]
+_MOST_LINKS = 64  # Of one kind, from one fact to one image. It bounds the work on long texts.
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +51,15 @@ class _Found:
     links: Ints
     targets: Ints
     negated: NDArray[np.bool_]
+
+
+def _strongest(at: Ints, strengths: Scores, images: Ints) -> Ints:
+    """Return those of the places `at` that are among the strongest of their image."""
+    if (counts := np.bincount(images[at])).max() <= _MOST_LINKS:
+        return at
+    ranked = at[np.lexsort((-strengths[at], images[at]))]
+    ranks = np.arange(len(at)) - (np.cumsum(counts) - counts)[images[ranked]]
+    return np.sort(ranked[ranks < _MOST_LINKS])
 
 
 class Matcher:
@@ -76,6 +86,7 @@ class Matcher:
             for verdict, strengths, turned in self._bearings(fact, found):
                 if not len(at := np.flatnonzero(strengths > 0)):
                     continue
+                at = _strongest(at, strengths, found.images) if len(at) > _MOST_LINKS else at
                 piece = np.empty(len(at), LINK)
                 piece["asked"], piece["verdict"], piece["turned"] = asked, verdict, turned
                 piece["row"], piece["image"] = found.rows[at], found.images[at]

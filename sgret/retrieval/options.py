@@ -1,6 +1,7 @@
 """The options of a search, and the queries that they allow."""
 
 from dataclasses import dataclass
+from numbers import Integral
 from typing import get_args
 
 from sgret.errors import InputError
@@ -26,6 +27,10 @@ class Options:
     exclude: tuple[Tuple, ...] = ()
 
     def __post_init__(self) -> None:
+        if not all(isinstance(each, Integral) for each in (self.top, self.offset)):
+            raise TypeError("The number of hits and the offset are whole numbers.")
+        if any(isinstance(fact, str) for fact in (*self.require, *self.exclude)):
+            raise TypeError('`require` and `exclude` hold facts, as in [("man", "ride", "horse")].')
         if self.top < 1:
             raise InputError(f"The number of hits must be at least 1, not {self.top}.")
         if self.scorer not in get_args(Scorer):

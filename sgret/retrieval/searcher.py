@@ -1,8 +1,10 @@
 """Searching an index."""
 
+import operator
+import os
 import sqlite3
+import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Self, TypeVar
@@ -71,6 +73,8 @@ class Searcher:
         """Answer queries in order. Their texts are parsed in batches."""
         if isinstance(queries, str) or not all(isinstance(q, str | SceneGraph) for q in queries):
             raise TypeError("A query is a str or a SceneGraph, and `answers` takes a list of them.")
+        if not isinstance(options, Options):
+            raise TypeError("`options` is an `Options`.")
         texts = [query for query in queries if isinstance(query, str)]
         for text in texts:
             options.check(text)
@@ -94,19 +98,22 @@ class Searcher:
                 corrected = parse.text if parse.text != query else None
                 yield replace(answer, corrected=corrected, amr=parse.amr, note=note)
 
-    def like(self, image: str | int, options: Options | None = None) -> Answer:
+    def like(self, image: StrPath | int, options: Options | None = None) -> Answer:
         """Return the images whose graphs are most like that of an indexed image."""
         found = self.image(image)
         sentences = sorted({s for p in found.parses for s in p.sentences}, key=lambda s: s.text)
         parse = Parse(". ".join(each.text for each in sentences), tuple(sentences))
         return self._retrying(self._answer, parse, options or Options(), found.id)
 
-    def image(self, image: str | int) -> ParsedImage:
+    def image(self, image: StrPath | int) -> ParsedImage:
         """Return an indexed image and its parses, by its name, its path or a hit's `id`."""
-        return self._reading(lambda db: next(parsed_images(db, [records.find(db, image)])))
+        key = image if isinstance(image, int) else os.fspath(image)
+        return self._reading(lambda db: next(parsed_images(db, [records.find(db, key)])))
 
     def images(self, count: int, offset: int = 0) -> list[ParsedImage]:
         """Return some of the indexed images, in the order of their names."""
+        Options(count, offset=offset)  # Checks them.
+        count, offset = (min(operator.index(each), sys.maxsize) for each in (count, offset))
         return self._reading(
             lambda db: list(parsed_images(db, records.ids_by_name(db, count, offset)))
         )
@@ -125,8 +132,13 @@ class Searcher:
 
     def _retrying(self, job: Callable[..., T], *arguments: object) -> T:
         while True:
-            with suppress(IndexChanged):
+            try:
                 return job(self._reader.catalog(), *arguments)
+            except IndexChanged:
+                continue
+            except (LookupError, ValueError, RuntimeError, TypeError, MemoryError):
+                self._reader.check()
+                raise
 
     def _reading(self, job: Callable[[sqlite3.Connection], T]) -> T:
         def read(catalog: Catalog) -> T:

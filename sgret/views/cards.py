@@ -1,5 +1,6 @@
 """What each view shows of a hit."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,8 @@ from sgret.retrieval.hits import Hit
 
 if TYPE_CHECKING:
     from PIL.Image import Image as Picture
+
+Results = Sequence[tuple[str, Sequence[Hit]]]  # Each query, with its hits.
 
 
 def best_description(hit: Hit) -> tuple[str, str | None]:

@@ -2,10 +2,6 @@
 
 import base64
 import csv
-import math
-import textwrap
-from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from sgret.errors import InputError
@@ -14,18 +10,24 @@ from sgret.parallel import on_threads
 from sgret.parsing.graph import write_fields
 from sgret.retrieval.hits import Hit
 from sgret.spreadsheets import inert
-from sgret.views.cards import best_description, thumbnail
+from sgret.views.cards import Results, best_description, thumbnail
 
-Results = Sequence[tuple[str, Sequence[Hit]]]  # Each query, with its hits.
-
-_MAX_ON_A_SHEET = 600
-_SIDE, _TEXT, _SPACE, _COLUMNS, _LETTERS = 256, 56, 12, 5, 40
+_MARK = "sgret results"  # In the page's title, and in a sheet's comment.
+_HEADER = ("query", "rank", "image", "score", "path", "description", "model", "matched")
+_SIDE = 512
 
 
 def check_name(path: Path) -> None:
-    """Refuse a file whose ending names no kind of document."""
+    """Refuse a file whose ending names no kind of document, or that is some other work."""
     if path.suffix.lower() not in _WRITERS:
         raise InputError(f"--save needs a name that ends in {', '.join(_WRITERS)}.")
+    if path.is_file() and path.stat().st_size:
+        with path.open("rb") as file:
+            start = file.read(1000)
+        if not any(mark.encode() in start for mark in (_MARK, ",".join(_HEADER))):
+            raise InputError(f"{path} exists and is not saved results. Choose another name.")
+    elif not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent} to save into.")
 
 
 def save(results: Results, path: Path) -> None:
@@ -38,9 +40,7 @@ def save(results: Results, path: Path) -> None:
 def _table(results: Results, path: Path) -> None:
     with path.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
         table = csv.writer(file)
-        table.writerow(
-            ["query", "rank", "image", "score", "path", "description", "model", "matched"]
-        )
+        table.writerow(_HEADER)
         for query, hits in results:
             for rank, hit in enumerate(hits, 1):
                 matched = write_fields(reason.found for reason in hit.matches)
@@ -54,7 +54,7 @@ def _page(results: Results, path: Path) -> None:
     from sgret.index.pictures.opening import jpeg
 
     def card(hit: Hit) -> tuple[Hit, str, str | None, str | None]:
-        picture = thumbnail(hit, 2 * _SIDE)
+        picture = thumbnail(hit, _SIDE)
         data = base64.b64encode(jpeg(picture)).decode() if picture else None
         return hit, *best_description(hit), data
 
@@ -67,37 +67,9 @@ def _page(results: Results, path: Path) -> None:
 
 
 def _sheet(results: Results, path: Path) -> None:
-    from PIL import Image, ImageDraw, ImageFont
+    from sgret.views.sheet import save_sheet
 
-    rows = [math.ceil(len(hits) / _COLUMNS) for _, hits in results]
-    if _COLUMNS * sum(max(count, 1) for count in rows) > _MAX_ON_A_SHEET:
-        raise InputError(
-            f"A contact sheet holds {_MAX_ON_A_SHEET} pictures. Save as .html instead."
-        )
-    width, height, title = _SIDE + _SPACE, _SIDE + _TEXT + _SPACE, 3 * _SPACE
-    size = _COLUMNS * width + _SPACE, sum(title + count * height for count in rows) + _SPACE
-    sheet = Image.new("RGB", size, "white")
-    pen, top = ImageDraw.Draw(sheet), _SPACE
-    for (query, hits), count in zip(results, rows, strict=True):
-        pen.text((_SPACE, top), _lines(query, 120, 1), "black", ImageFont.load_default(18))
-        pictures = on_threads(partial(thumbnail, longest=_SIDE), hits)
-        for at, (hit, picture) in enumerate(zip(hits, pictures, strict=True)):
-            x, y = _SPACE + at % _COLUMNS * width, top + title + at // _COLUMNS * height
-            pen.rectangle((x, y, x + _SIDE, y + _SIDE), "#eeeeee")
-            if picture:
-                left, above = ((_SIDE - side) // 2 for side in picture.size)
-                sheet.paste(picture, (x + left, y + above))
-            label = _lines(f"{at + 1}. {hit.score:.2f} {hit.image[-30:]}", _LETTERS, 1)
-            text = f"{label}\n{_lines(best_description(hit)[0], _LETTERS, 2)}"
-            pen.text((x, y + _SIDE + 4), text, "black", ImageFont.load_default(13))
-        top += title + count * height
-    sheet.save(path)
-
-
-def _lines(text: str, width: int, most: int) -> str:
-    return textwrap.fill(
-        text.encode(errors="replace").decode(), width, max_lines=most, placeholder="…"
-    )
+    save_sheet(results, path, _MARK)
 
 
 _WRITERS = {".csv": _table, ".html": _page, ".jpg": _sheet, ".png": _sheet}

@@ -12,11 +12,11 @@ from PIL.Image import Image as Picture
 from sgret.errors import ModelError, cause
 from sgret.gpu.batching import Shrinking
 from sgret.gpu.devices import has_bfloat16
-from sgret.gpu.hub import cache_first
+from sgret.gpu.loading import cache_first
 from sgret.parallel import cores
 
 _PROMPT, _TOKENS = "Write a caption for this photo.", 48  # The best of three on dev.
-_CPU_STEP, _GPU_STEP = 8, 64
+_CPU_STEP, _GPU_STEP = 4, 64
 _PREAMBLE = re.compile(
     r"(in (this|the) (image|picture|photo),? (we|i) can see|(this|the) (image|picture|photo) "
     r"(shows|depicts|features|captures|displays|contains|is of)|in (this|the) (image|picture),?) ",

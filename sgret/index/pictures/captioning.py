@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     from sgret.index.pictures.captioner import Captioner
 
-_SIDE = 768
+_SIDE, _MANY = 768, 100
 
 
 class _Loaded(NamedTuple):
@@ -49,6 +49,9 @@ class Captioning:
         """Yield a caption for each picture. It stops early if no model was named or can be had."""
         if not self._wanted or not installed(*CAPTION_MODULES):
             return
+        if len(pictures) >= _MANY:
+            hint = "Captioning %s pictures. To search the others first, stop, and use --no-caption."
+            logging.getLogger(__name__).info(hint, f"{len(pictures):,}")
         loads, done = on_threads(_load, pictures), 0
         progress("Captioning", done, len(pictures))
         while batch := list(islice(loads, self._captioner.step if self.count else 1)):

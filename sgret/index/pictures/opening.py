@@ -2,11 +2,11 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pillow_heif
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 from PIL.ImageFile import ImageFile
 
 from sgret.errors import PictureError, cause
@@ -54,17 +54,22 @@ def upright_size(path: Path) -> tuple[int, int]:
 
 
 def load(path: Path, longest: int) -> Image.Image:
-    """Return a picture upright and in RGB, on white, with no side above `longest` pixels."""
+    """Return a picture upright and in sRGB, on white, with no side above `longest` pixels."""
     with opened(path) as original:
         scale = min(longest / max(original.size), 1)
         original.draft(None, (int(original.width * scale) + 1, int(original.height * scale) + 1))
         picture: Image.Image = original
         if picture.mode.startswith("I"):  # Pillow would clip sixteen bits to eight.
             picture = picture.convert("I").point(lambda level: level / 257).convert("L")
-        if picture.mode not in ("RGB", "RGBA", "L") or "transparency" in picture.info:
+        profile = original.info.get("icc_profile")
+        if picture.mode not in ("RGB", "RGBA", "L", "CMYK") or "transparency" in picture.info:
             picture = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
         picture.thumbnail((longest, longest))
         picture = ImageOps.exif_transpose(picture)
+        with suppress(ImageCms.PyCMSError, OSError):
+            if profile and picture.mode in ("RGB", "CMYK"):
+                spaces = io.BytesIO(profile), ImageCms.createProfile("sRGB")
+                picture = ImageCms.profileToProfile(picture, *spaces, outputMode="RGB") or picture
         canvas = Image.new("RGB", picture.size, "white")
         canvas.paste(picture, mask=picture if picture.mode == "RGBA" else None)
         return canvas

@@ -18,6 +18,7 @@ from sgret.index.sources.sidecars import described_name, read_sidecar
 from sgret.index.sources.source import Picture, Source
 from sgret.options import INDEX_DATABASE
 
+OTHER_KIND = "Not a kind of file that sgret reads."
 _HUGGING_FACE = ("metadata.jsonl", "metadata.csv", "metadata.parquet")
 _LISTING = re.compile(
     r"(metadata|results|.*(caption|description).*)\.(jsonl?|[ct]sv|txt|parquet)"
@@ -38,7 +39,7 @@ def read_folder(folder: Path, named: Named, source: Source) -> None:
             if _LISTING.fullmatch(name):
                 listings.append((within, real / name))
             else:
-                source.skipped.append(Skipped(str(real / name), "Not a picture or its text."))
+                source.skipped.append(Skipped(str(real / name), OTHER_KIND))
     spelt = {_loosely(picture.path): picture.path for picture in pictures} if listings else {}
     added = [_add_listing(path, within, spelt, named, source) for within, path in listings]
     if not pictures and not any(added):

@@ -14,7 +14,7 @@ from sgret.json_files import read_shaped
 
 _MAX_BYTES = 1_000_000
 # Google Takeout writes `a.jpg.supplemental-metadata.json`, and cuts that short in a long name.
-_NAME = re.compile(r"(.+)\.(?:txt|caption|xmp)|(.+\.\w{3,4}?)(?:\.s[a-z-]*)?\.json", re.IGNORECASE)
+_NAME = re.compile(r"(.+)\.(?:txt|caption|xmp)|(.+\.\w{3,4}?)(?:\.s[a-z-]*)?\.json", re.I | re.S)
 
 
 class _Takeout(Struct):

@@ -7,7 +7,7 @@ import torch
 import transformers
 
 from sgret.errors import ModelError, cause
-from sgret.gpu.hub import cache_first
+from sgret.gpu.loading import cache_first
 
 
 def load_model(name: str | Path, dropout: float = 0.0) -> Any:

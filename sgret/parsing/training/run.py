@@ -12,7 +12,7 @@ import torch
 from filelock import FileLock, Timeout
 
 from sgret.errors import InputError, SourceError
-from sgret.parsing.card import CARD, CHECKPOINT, Card, write_card
+from sgret.parsing.card import CARD, CHECKPOINT, RUN, Card, write_card
 from sgret.parsing.checkpoints.pretrained import load_pretrained
 from sgret.parsing.export import copy_first_stage, export
 from sgret.parsing.folders import parser_folder
@@ -26,7 +26,7 @@ from sgret.parsing.training.scores import dev_scores
 from sgret.parsing.training.shrink import shrink
 from sgret.progress import Progress, silent
 
-_RUN, _STATE = "run.json", "state.pt"
+_STATE = "state.pt"
 
 
 def train(
@@ -64,7 +64,7 @@ def train(
     base = str(Path(recipe.base, CHECKPOINT)) if continued else recipe.base
     model, tokenizer = load_pretrained(base, recipe.dropout)
     out.mkdir(parents=True, exist_ok=True)
-    (out / _RUN).write_text(json.dumps(run, indent=2) + "\n", encoding="utf-8")
+    (out / RUN).write_text(json.dumps(run, indent=2) + "\n", encoding="utf-8")
     try:
         lock = FileLock(out / "run.lock").acquire(timeout=0)
     except Timeout:
@@ -94,8 +94,8 @@ def train(
 
 
 def _check_folder(out: Path, run: dict[str, Any]) -> None:
-    if (out / _RUN).is_file():
-        earlier = json.loads((out / _RUN).read_bytes())
+    if (out / RUN).is_file():
+        earlier = json.loads((out / RUN).read_bytes())
         changed = [name for name, value in run.items() if earlier.get(name) != value]
         if changed and any((out / name).exists() for name in (_STATE, CARD)):
             raise InputError(

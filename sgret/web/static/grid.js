@@ -1,6 +1,6 @@
 // A grid of cards that grows a page at a time.
 
-import { element, get, modelMark, written } from "./parts.js";
+import { byId, element, get, modelMark } from "./parts.js";
 
 const PAGE = 24;
 
@@ -59,7 +59,7 @@ export class Grid {
     if (picture) picture.onerror = () => picture.replaceWith(standIn);
     const [against] = card.conflicts ?? [];
     const [missing] = (card.missing ?? []).toSorted((a, b) => b.length - a.length);
-    const flaw = against ? `But: ${written(against.found)}` : missing && `Lacks: ${written(missing)}`;
+    const flaw = against ? `But: ${against.found.join(" → ")}` : missing && `Lacks: ${missing.join(" → ")}`;
     return element(
       "button",
       { className: "card", onclick: () => this.onOpen(card, this) },
@@ -68,7 +68,7 @@ export class Grid {
       element(
         "span",
         { className: "facts" },
-        element("span", { className: "name" }, card.image),
+        element("span", { className: "name", title: card.image }, card.image.split("/").at(-1)),
         modelMark(card.model),
         "score" in card && element("b", {}, card.score.toFixed(2)),
       ),
@@ -81,7 +81,8 @@ export class Grid {
     const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -across, ArrowDown: across }[event.key];
     if (!step || event.altKey || event.metaKey) return;
     const items = [...this.list.children];
-    items[items.indexOf(event.target.closest("li")) + step]?.firstChild.focus();
+    const at = items.indexOf(event.target.closest("li")) + step;
+    (at < 0 ? byId("query") : items[at]?.firstChild)?.focus();
     event.preventDefault();
   }
 }

@@ -15,6 +15,12 @@ let [shown, results, browsed, timer, typing] = [null, null, ranked, 0, false];
 
 const state = () => new URLSearchParams(location.search);
 
+/** Note how far the results were scrolled, for a reload or a way back. */
+function keepPlace() {
+  history.replaceState({ cards: ranked.cards.length, top: scrollY, inKeywords: browsed === keywords }, "");
+  return history.state;
+}
+
 function go(changes, replace = false) {
   const next = state();
   for (const [name, values] of Object.entries(changes)) {
@@ -22,7 +28,9 @@ function go(changes, replace = false) {
     for (const value of [values].flat().filter(Boolean)) next.append(name, value);
   }
   if (String(next) !== String(state())) {
-    history[replace ? "replaceState" : "pushState"](null, "", next.size ? `?${next}` : "./");
+    const place = keepPlace();
+    const sameResults = Object.keys(changes).join() === "image";
+    history[replace ? "replaceState" : "pushState"](sameResults ? place : null, "", `./${next.size ? "?" : ""}${next}`);
   }
   typing = false;
   render();
@@ -51,6 +59,7 @@ async function render() {
 async function search(asked) {
   searching.abort();
   const { signal } = (searching = new AbortController());
+  const { cards = 0, top = 0, inKeywords } = history.state ?? {};
   const [text, like] = [asked.get("q") ?? "", asked.get("like")];
   const subject = like ? [["like", like]] : text.trim() ? [["q", text]] : null;
   const compare = asked.has("compare") && Boolean(subject);
@@ -80,8 +89,9 @@ async function search(asked) {
   byId("status").className = "";
   byId("status").replaceChildren(...summary(reply, like));
   showGraph(reply, asked);
-  browsed = ranked;
-  scrollTo(0, 0);
+  while (ranked.cards.length < cards && !ranked.done) await Promise.all([ranked.more(), keywords.more()]);
+  browsed = inKeywords ? keywords : ranked;
+  scrollTo(0, top);
   watchEnd();
 }
 
@@ -89,7 +99,9 @@ function summary({ searchable, hits, corrected, note }, like) {
   if (!hits) return [`${searchable.toLocaleString("en")} described images. Type to search them.`];
   const undo = element("button", { className: "link", onclick: () => go({ verbatim: 1 }) }, "Search as typed");
   return [
-    like && "Images like the one chosen. ",
+    like && "Images like ",
+    like && element("button", { className: "link", onclick: () => go({ image: like }) }, "this one"),
+    like && ". ",
     corrected && `Searched for “${corrected}”. `,
     note ? `${note} ` : !hits.length && "No match. ",
     (corrected || (note && !hits.length)) && undo,
@@ -171,7 +183,8 @@ function ask() {
 
 byId("query").oninput = () => {
   clearTimeout(timer);
-  timer = setTimeout(ask, PAUSE);
+  // One or two letters are seldom a whole query.
+  timer = setTimeout(ask, /^[a-z]{1,2}$/i.test(byId("query").value) ? 8 * PAUSE : PAUSE);
 };
 document.forms[0].onsubmit = (event) => {
   event.preventDefault();
@@ -190,7 +203,7 @@ dialog.onclick = ({ target }) => target === dialog && dialog.close();
 dialog.onclose = () => {
   const image = state().get("image");
   if (!image || dialog.open) return;
-  go({ image: null });
+  go({ image: null }, true);
   browsed.focus(Number(image));
 };
 document.onkeydown = (event) => {
@@ -203,6 +216,8 @@ document.onkeydown = (event) => {
   else return;
   event.preventDefault();
 };
+history.scrollRestoration = "manual";
+window.onbeforeunload = () => void keepPlace();
 window.onpopstate = () => {
   typing = false;
   render();

@@ -1,6 +1,5 @@
 """Loading with transformers so that only a model's first use touches the network."""
 
-import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import transformers
+
+from sgret.hub import announce
 
 # Or else transformers asks a public service to convert any model that lacks safetensors.
 os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
@@ -20,5 +21,5 @@ def cache_first(name: str | Path, load: Callable[..., Any]) -> Any:
     if not Path(name).is_dir():
         with suppress(OSError, ValueError):
             return load(local_files_only=True, trust_remote_code=False)
-        logging.getLogger(__name__).info("Fetching %s.", name)
+        announce(str(name), "config.json")
     return load(trust_remote_code=False)
