@@ -33,7 +33,7 @@ from sgret.retrieval.searcher import Searcher
 
 _QUERIES, _PROCESSES, _CHANGED = 200, 5, 10
 _PEER_IMAGES = 100_000
-_EXHAUSTED_IMAGES, _LEAST_EXHAUSTED = 1_000_000, 10  # Bounds the exhaustive searches' time.
+_EXHAUSTED_IMAGES, _LEAST_EXHAUSTED = 2_000_000, 20  # Bounds the exhaustive searches' time.
 _JOINT = re.compile(r" (?=(?:on|in|at|with|near|under|behind|by|next|beside|over) )")
 
 

@@ -47,7 +47,18 @@ def candidates(query: Query, catalog: Catalog, bm25: Scores, count: int) -> Ints
     pool = np.union1d(near[firsts[: count * _POOL]], by_words)
     meaning = cosines(query.vector, *catalog.vectors(pool)).pooled
     best = pool[top(lexical[pool] + _MEANING * meaning + 1e-9, count)]
-    return np.union1d(best, by_words[: count // 8])
+    counted = _counted(query, catalog)
+    spares = by_words[: count // 8], counted[top(lexical[counted], count // 8)]
+    return np.unique(np.concatenate([best, *spares]))
+
+
+def _counted(query: Query, catalog: Catalog) -> Ints:
+    """Return the images that have a count of the query, which words and vectors miss."""
+    counts = (fact.fields() for fact in query.facts if fact.kind == Kind.COUNT)
+    keys = (
+        tuple_key((each, number)) for name, number in counts for each in (name, *stand_ins(name))
+    )
+    return np.concatenate([np.empty(0, np.int64), *map(catalog.tuples, keys)])
 
 
 def _lexical(query: Query, catalog: Catalog, bm25: Scores) -> Scores:

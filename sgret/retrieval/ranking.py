@@ -16,7 +16,7 @@ from sgret.retrieval.text_scores import bm25
 
 CANDIDATES = 64
 # A larger collection has more near misses to look past.
-_IMAGES_PER_CANDIDATE, _MOST_CANDIDATES = 150, 512
+_IMAGES_PER_CANDIDATE, _MOST_CANDIDATES = 150, 640
 _CANDIDATES_PER_HIT = 4
 _WIDENING = 8
 # Bounds time: the prefilter widens until the query's facts times its images come to this.

@@ -45,12 +45,13 @@ def cosines(vector: Floats, vectors: Floats, owners: Ints) -> Cosines:
     places = firsts[:, None] + np.arange(pooled)
     present = places < np.append(firsts[1:], len(owners))[:, None]
     nearest = order[np.where(present, places, firsts[:, None])]
-    stacked, cosine = vectors[nearest], single[nearest]
+    stacked, cosine = vectors[nearest] if pooled > 1 else vectors[:, None], single[nearest]
     best = cosine[:, 0]
     # Each row mixes the nearest sentences: the first one, two, ... alike, and last all by nearness.
     evenly = np.tri(pooled, dtype=np.float32) * present[:, None, :]
     mixes = np.concatenate([evenly, (np.maximum(cosine - _UNRELATED, 1e-3) * present)[:, None]], 1)
-    lengths = np.sqrt((mixes @ (stacked @ stacked.mT) * mixes).sum(axis=2))
+    products = np.vecdot(stacked[:, :, None], stacked[:, None])
+    lengths = np.sqrt((mixes @ products * mixes).sum(axis=2))
     mixed = ((mixes * cosine[:, None]).sum(axis=2) / lengths).astype(float).clip(0, 1)
     attention = np.exp((single - best[owners]).astype(float) / _ATTENTION_WIDTH)
     return Cosines(
