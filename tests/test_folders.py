@@ -257,6 +257,52 @@ def test_a_files_descriptions_follow_their_picture_and_its_own_follow_its_edits(
     assert held() == [("b.jpg", "a dog", "a lawn")]
 
 
+def test_descriptions_follow_pictures_that_take_each_others_names(photos, build, held, tmp_path):
+    for name in "ab":
+        picture(photos / f"{name}.jpg")
+    (listing := tmp_path / "c.csv").write_text("image,caption\na.jpg,a cat\nb.jpg,a dog\n")
+    build(photos, listing, images=photos)
+    for old, new in ("bc", "ab"):
+        (photos / f"{old}.jpg").rename(photos / f"{new}.jpg")
+    picture(photos / "a.jpg")
+
+    build(photos)
+
+    assert held() == [("a.jpg",), ("b.jpg", "a cat"), ("c.jpg", "a dog")]
+
+
+def test_a_folders_listings_give_each_picture_once_until_they_go(photos, build, held):
+    for name in "ab":
+        picture(photos / f"images/{name}.jpg")
+    (photos / "captions.txt").write_text("image,caption\na.jpg,a cat\nb.jpg,a dog\n")
+    build(photos / "captions.txt")
+    (photos / "images/b.jpg").unlink()
+    (photos / "metadata.csv").write_text(
+        "file_name,text\nimages/a.jpg,A cat.\nimages/a.jpg,a rug\n"
+    )
+    build(photos)
+    together = held()
+    for name in ("captions.txt", "metadata.csv"):
+        (photos / name).unlink()
+
+    build(photos)
+
+    assert (together, held()) == ([("a.jpg", "a cat", "a rug")], [("images/a.jpg",)])
+
+
+@pytest.mark.parametrize(("kept", "total"), [("a dog", 3), ("a cow", 6)], ids=["moved", "another"])
+def test_a_file_that_moved_is_told_from_another_drives(photos, build, write_source, kept, total):
+    for name in "abc":
+        picture(photos / f"{name}.jpg")
+    build(write_source({"a.jpg": ["a cat"], "b.jpg": ["a dog"], "c.jpg": []}, "photos/c.jsonl"))
+    (photos / "c.jsonl").unlink()
+    photos.rename(photos.with_name("card"))
+
+    source = write_source({"a.jpg": ["a bus"], "b.jpg": [kept], "c.jpg": []}, "card/c.jsonl")
+
+    assert build(source).total_images == total
+
+
 def test_captions_outlast_a_listing_that_is_out_of_sight_or_unreadable(photos, build, held):
     picture(photos / "x/cafe\u0301.JPG")
     (photos / "captions.csv").write_text("image,caption\nx/caf\xe9.jpg,a cat\n", encoding="utf-8")

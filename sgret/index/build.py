@@ -20,7 +20,7 @@ from sgret.index.memo import Memo
 from sgret.index.pictures.album import Album, Seen
 from sgret.index.pictures.captioning import Captioning
 from sgret.index.pictures.describing import describe
-from sgret.index.pictures.vanished import vanished
+from sgret.index.pictures.vanished import is_gone, vanished
 from sgret.index.records import Record
 from sgret.index.sources import DEMO, read_source, read_sources
 from sgret.index.sources.columns import Named
@@ -189,7 +189,15 @@ def _unwanted(
     only_demo = given.paths and not db.execute(others, [os.fsencode(DEMO.resolve())]).fetchone()
     if prune or only_demo:
         return [each for (each,) in db.execute(f"SELECT id FROM main.images WHERE {_NOT_GIVEN}")]
-    return vanished(Album(db).indexed(_NOT_GIVEN), pictures) if pictures else []
+    if not pictures:
+        return []
+    # A folder's own file of captions may have been indexed by itself, without a look at pictures.
+    listed = f"{_NOT_GIVEN} AND source = ? AND path NOT IN (SELECT path FROM pictures)"
+    folders = {seen.folder for seen in pictures}
+    within = (path for path in given.paths if not folders.isdisjoint(path.parents))
+    rows = (pair for path in within for pair in records.where(db, listed, path))
+    deleted = [at for at, record in rows if record.image.path and is_gone(record.image.path)]
+    return deleted + vanished(Album(db).indexed(_NOT_GIVEN), pictures)
 
 
 def _keep_out(index: Path, sources: Sequence[Path]) -> None:

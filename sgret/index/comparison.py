@@ -3,8 +3,9 @@
 import filecmp
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 from sgret.index import records
@@ -26,11 +27,14 @@ def compare(
     (last_id,) = db.execute("SELECT coalesce(max(id), 0) FROM main.images").fetchone()
     counts: Counter[str] = Counter()
     total, in_folders = len(source), {picture.path for picture in source.pictures}
+    moved = cache(partial(_has_moved, db, source))
     for done, given in enumerate(source):
         if done % 1000 == 0:
             progress("Reading", done, total)
         image, in_folder = given.image, given.image.path in in_folders
-        image_id, stored = next(_earlier(db, given, in_folder, source.paths), (last_id + 1, None))
+        image_id, stored = next(
+            _earlier(db, given, in_folder, source.paths, moved), (last_id + 1, None)
+        )
         last_id = max(last_id, image_id)
         if stored and not in_folder:
             image = _with_picture(image, stored.image)
@@ -52,32 +56,45 @@ def _with_picture(image: Image, stored: Image) -> Image:
 
 
 def _earlier(
-    db: sqlite3.Connection, given: Given, in_folder: bool, sources: set[Path]
+    db: sqlite3.Connection,
+    given: Given,
+    in_folder: bool,
+    sources: set[Path],
+    moved: Callable[[Path], bool],
 ) -> Iterator[tuple[int, Record]]:
     """Yield the stored images that `given` can be a new version of, the surest first.
 
-    A picture that has been looked into is known by its path, and any other image by its name.
+    A picture of a folder is known by its path, and any other image by its name.
     """
     image, album = given.image, Album(db)
-    yield from records.where(db, f"path IS ? AND +name = ? {_FREE}", image.path, image.name)
-    if image.path and (in_folder or album.knows(image.path)):
+    # SQLite looks up the column that has no plus.
+    same = "path = ? AND +name = ?" if image.path else "+path IS ? AND name = ?"
+    yield from records.where(db, f"{same} {_FREE}", image.path, image.name)
+    if image.path and (in_folder or album.in_folder(image.path)):
         yield from records.where(db, f"path = ? {_FREE}", image.path)
     if in_folder and given.source.is_dir():
         return
     yield from records.where(db, f"name = ? AND source = ? {_FREE}", image.name, given.source)
-    for image_id, stored in () if in_folder else records.where(db, f"name = ? {_FREE}", image.name):
-        seen = stored.image.path and album.knows(stored.image.path)
-        if stored.source not in sources and not seen and _one_picture(stored, given):
+    for image_id, stored in records.where(db, f"name = ? {_FREE}", image.name):
+        seen = stored.image.path and album.in_folder(stored.image.path)
+        if stored.source not in sources and not seen and _one_picture(stored, given, moved):
             yield image_id, stored
 
 
-def _one_picture(stored: Record, given: Given) -> bool:
+def _one_picture(stored: Record, given: Given, moved: Callable[[Path], bool]) -> bool:
     """Say whether two files' images of one name can be of the same picture."""
     old, new = stored.image.path, given.image.path
     if old and exists(old):
         if new and exists(new):
             return filecmp.cmp(old, new, shallow=False)
         return stored.source.parent == given.source.parent
-    if exists(new) and not exists(stored.source):  # A folder that moved, or an unplugged drive.
-        return not set(stored.image.descriptions).isdisjoint(given.image.descriptions)
-    return True
+    return not exists(new) or exists(stored.source) or moved(stored.source)
+
+
+def _has_moved(db: sqlite3.Connection, source: Source, old: Path) -> bool:
+    """Tell a file that moved from one on an unplugged drive, by a description that came along."""
+    return any(
+        not set(stored.image.descriptions).isdisjoint(image.descriptions)
+        for image, _ in source
+        for _, stored in records.where(db, "name = ? AND source = ?", image.name, old)
+    )

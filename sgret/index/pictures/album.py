@@ -41,7 +41,7 @@ class Seen(NamedTuple):
     """A picture as it was when it was last looked into."""
 
     path: Path
-    folder: Path  # The source that it was found through.
+    folder: Path  # The source that it was found in, or its own path if a file named it.
     device: str
     stamp: str  # Outlasts a move of its folder, and no edit.
     digest: str  # Of the file's bytes.
@@ -65,9 +65,9 @@ class Album:
                 progress("Reading pictures", done, len(pictures))
             yield seen
 
-    def knows(self, path: Path) -> bool:
-        """Say whether a picture has been looked into."""
-        query = "SELECT 1 FROM pictures WHERE path = ?"
+    def in_folder(self, path: Path) -> bool:
+        """Say whether a picture was found by reading a folder."""
+        query = "SELECT 1 FROM pictures WHERE path = ? AND folder != path"
         return bool(self._db.execute(query, [os.fsencode(path)]).fetchone())
 
     def indexed(self, condition: str, *values: object) -> Iterator[tuple[int, Seen]]:

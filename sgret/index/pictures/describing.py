@@ -2,6 +2,7 @@
 
 import sqlite3
 from dataclasses import replace
+from pathlib import Path
 
 from sgret.errors import PictureError
 from sgret.index import records
@@ -21,10 +22,12 @@ def describe(
     Return those of the folders' pictures that could be read.
     """
     album, pictures = Album(db), source.pictures + source.bare_pictures()
+    before = list(album.indexed("source != folder")) if source.pictures else []
     looks = list(album.look(pictures, progress))
+    origins = _origins(before, [seen for seen in looks if isinstance(seen, Seen)])
     wanting: list[tuple[Picture, Seen]] = []
     for picture, seen in zip(pictures, looks, strict=True):
-        if not source.at(picture.path) and (kept := _listed_before(db, source, picture, seen)):
+        if not source.at(picture.path) and (kept := _listed_before(db, source, picture, origins)):
             source.add(*kept)
         tags = (
             [Description(text, own=True) for text in seen.texts] if isinstance(seen, Seen) else []
@@ -56,17 +59,32 @@ def _add(source: Source, picture: Picture, more: list[Description]) -> bool:
     return source.add(new, origin) or bool(image.descriptions)
 
 
+def _origins(before: list[tuple[int, Seen]], now: list[Seen]) -> dict[Path, Path | None]:
+    """Return where each moved picture was; None for a new one in the place of one that moved."""
+    digests = {seen.path: seen.digest for seen in now}
+    old = {seen.path: seen.digest for _, seen in before}
+    left = {
+        digest: path
+        for path, digest in old.items()
+        if (digests[path] != digest if path in digests else is_gone(path))
+    }
+    moved = left.keys() & set(digests.values())
+    return {
+        path: left.get(digest)
+        for path, digest in digests.items()
+        if old.get(path) != digest and (digest in left or old.get(path) in moved)
+    }
+
+
 def _listed_before(
-    db: sqlite3.Connection, source: Source, picture: Picture, seen: Seen | PictureError
+    db: sqlite3.Connection, source: Source, picture: Picture, origins: dict[Path, Path | None]
 ) -> Given | None:
     """Return what a file that has not been read now said of this picture, here or where it was."""
-    ids = [image_id for image_id, _ in records.where(db, "path = ?", picture.path)]
-    if not ids and isinstance(seen, Seen):
-        copies = Album(db).indexed("digest = ? AND source != folder", seen.digest)
-        ids = [image_id for image_id, copy in copies if is_gone(copy.path)]
-    for record in (records.read_record(db, image_id) for image_id in ids):
+    origin = origins.get(picture.path, picture.path)
+    for _, record in records.where(db, "path = ?", origin):
         listed = tuple(each for each in record.image.descriptions if not each.own)
-        if listed and record.source not in source.paths:
-            name = record.image.name if record.image.path == picture.path else picture.name
+        deleted = record.source.is_relative_to(picture.folder) and is_gone(record.source)
+        if listed and record.source not in source.paths and not deleted:
+            name = record.image.name if origin == picture.path else picture.name
             return Given(Image(name, listed, picture.path), record.source)
     return None

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sgret.errors import SourceError
 from sgret.files import is_clutter
-from sgret.index.images import PICTURE_ENDINGS, Description, exists
+from sgret.index.images import PICTURE_ENDINGS, Description, exists, not_among
 from sgret.index.sources.columns import Named, NoColumnsError
 from sgret.index.sources.entries import Skipped, skipped_file
 from sgret.index.sources.listings import listed_images
@@ -105,6 +105,8 @@ def _add_listing(
 
     One that cannot be read is passed over, and then the index keeps what it said before.
     """
+    if path in source.paths:
+        return True
     try:
         items = list(listed_images(path, None, named))
     except SourceError as error:
@@ -121,6 +123,9 @@ def _add_listing(
         found = image.path if exists(image.path) else pictures.get(_loosely(image.path))
         if pictures and image.path and not found:
             source.skipped.append(Skipped(place, f"The folder has no picture {image.name}."))
+        elif found and (other := source.at(found)) and other.source != path:
+            new = not_among(image.descriptions, other.image.descriptions)
+            source.add(replace(other.image, descriptions=new), path)
         else:
             name = f"{_shown(within)}/{image.name}" if within.name else image.name
             source.add(replace(image, name=name, path=found or image.path), path)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -32,8 +33,15 @@ def listed_images(
         paths = [f / name.replace("\\", "/") for f in folders for name in entry.pictures]
         if picture := next(filter(exists, paths), None):
             picture = real(picture.parent) / picture.name
-        picture = picture or next(iter(paths), None)
+        picture = picture or next(filter(_can_be_a_path, paths), None)
         yield entry.place, Image(entry.name, tuple(entry.descriptions), picture)
+
+
+def _can_be_a_path(path: Path) -> bool:
+    """Under an old locale, a name with other letters than its own cannot."""
+    with suppress(UnicodeError):
+        return bool(os.fsencode(path))
+    return False
 
 
 def _nearby(path: Path) -> list[Path]:

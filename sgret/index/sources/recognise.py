@@ -17,7 +17,8 @@ from sgret.index.sources.entries import Entries, Skipped
 from sgret.index.sources.json_records import json_entries
 from sgret.index.sources.text_rows import row_entries
 
-_JSON = re.compile(r'\{\s*["}\']|\[\s*[\[{\]]|[\[{]\s*$')
+# Behind comments or a fence too, so that the error is about those.
+_JSON = re.compile(r"""((//|#|```).*\n\s*)*(\{\s*["}']|\[\s*[\[{\]]|[\[{]\s*$)""")
 _DATA = re.compile(r"\.(jsonl?|ndjson|[ct]sv|txt|token|parquet)(\.gz)?$", re.IGNORECASE)
 # Published archives also hold licences, object annotations, lists of splits and lemmatised copies.
 _DESCRIBING = re.compile(

@@ -26,7 +26,7 @@ class Given(NamedTuple):
 
 
 class Picture(NamedTuple):
-    """A picture to look into, with the source that led to it and its sidecars' descriptions."""
+    """A picture to look into, the folder that was read to find it, and what its sidecars say."""
 
     name: str
     path: Path
@@ -77,8 +77,8 @@ class Source:
         found = {picture.path for picture in self.pictures}
         bare = self._select(f"{_ENTRIES} GROUP BY path, name HAVING NOT sum(size)")
         return [
-            Picture(image.name, image.path, source)
-            for image, source in bare
+            Picture(image.name, image.path, image.path)
+            for image, _ in bare
             if image.path and image.path not in found and exists(image.path)
         ]
 
