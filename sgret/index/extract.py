@@ -21,7 +21,8 @@ class Extract:
     sentence_images: Ints
     sentence_descriptions: Ints
     sentence_vectors: Floats
-    terms: dict[str, int]
+    terms: list[str]
+    term_ids: dict[str, int]
     term_vectors: Floats
 
     def __len__(self) -> int:
@@ -62,7 +63,9 @@ def extract(parts: Sequence[tuple[Tables, Ints]]) -> Extract:
     ids, facts, owners, speakers, places, vectors, words = map(
         np.concatenate, zip(*pieces, strict=True)
     )
-    return Extract(ids, facts, owners, speakers, places, vectors, terms, words.astype(np.float32))
+    return Extract(
+        ids, facts, owners, speakers, places, vectors, list(terms), terms, words.astype(np.float32)
+    )
 
 
 def spans(starts: Ints, images: Ints) -> tuple[Ints, Ints]:

@@ -1,6 +1,7 @@
 """What speaks for and against each candidate, as features from 0 to 1."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,7 +48,7 @@ AGAINST = (*_CONFLICTS, "denied")
 _LIKE_MEANING = 0.4
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Evidence:
     """One row for each candidate. A link's `image` is a place in the extract."""
 
@@ -60,6 +61,22 @@ class Evidence:
     holds: NDArray[np.bool_]  # By fact: a match, or for a denied fact, nothing against it.
     complete: NDArray[np.bool_]  # Has every fact that the query asserts, and none that it denies.
     relevant: NDArray[np.bool_]  # Has a word or a fact of the query, or a like meaning.
+
+    def links_of(self, image: int) -> list[Links]:
+        """Return one image's matches and its conflicts."""
+        return [
+            links[order[starts[image] : starts[image + 1]]] for links, order, starts in self._runs
+        ]
+
+    @cached_property
+    def _runs(self) -> list[tuple[Links, Ints, Ints]]:
+        runs = []
+        for links in (self.matches, self.conflicts):
+            order = np.argsort(links["image"], kind="stable")
+            runs.append(
+                (links, order, links["image"][order].searchsorted(range(len(self.extract) + 1)))
+            )
+        return runs
 
 
 class Examiner:

@@ -41,24 +41,23 @@ def exact_hit(
 
 def default_hit(query: Query, evidence: Evidence, place: int, image: Image, score: float) -> Hit:
     """Explain the candidate at `place` in the evidence."""
-    extract, terms = evidence.extract, list(evidence.extract.terms)
+    extract = evidence.extract
 
     def described(sentence: int) -> Description:
         return image.descriptions[int(extract.sentence_descriptions[sentence])]
 
     def reason(link: np.void) -> Reason:
         row = extract.facts[link["row"]]
-        subject, predicate, target = (terms[row[slot]] for slot in SLOTS)
+        subject, predicate, target = (extract.terms[row[slot]] for slot in SLOTS)
         found = Fact(Kind(row["kind"]), subject, predicate, target, bool(row["negated"]))
         source = described(row["sentence"])
         asked, strength = query.facts[link["asked"]].shown(), float(link["strength"])
         return Reason(asked, found.shown(), source.text, source.box, strength, source.model)
 
-    matches, conflicts = evidence.matches, evidence.conflicts
-    matches = matches[(matches["image"] == place) & (matches["strength"] >= BROADER)]
+    matches, conflicts = evidence.links_of(place)
+    matches = matches[matches["strength"] >= BROADER]
     conflicts = conflicts[
-        (conflicts["image"] == place)
-        & (conflicts["strength"] >= _CLEAR_CONFLICT)
+        (conflicts["strength"] >= _CLEAR_CONFLICT)
         # A cat in the picture says nothing against a dog.
         & (
             (query.kinds[conflicts["asked"]] > Kind.OBJECT)

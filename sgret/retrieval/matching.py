@@ -66,8 +66,8 @@ class Matcher:
     """Compares one query with the images of an extract."""
 
     def __init__(self, query: Query, extract: Extract) -> None:
-        self._query, self._extract, self._names = query, extract, list(extract.terms)
-        self._similar = similarities(query.term_vectors, extract.terms, extract.term_vectors)
+        self._query, self._extract, self._names = query, extract, extract.terms
+        self._similar = similarities(query.term_vectors, extract.term_ids, extract.term_vectors)
         objects = (f.subject for f in query.facts if f.kind == Kind.OBJECT and not f.negated)
         self._as_object = reduce(np.maximum, map(self._row, objects), np.zeros(len(self._names)))
 

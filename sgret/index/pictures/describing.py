@@ -81,7 +81,7 @@ def _listed_before(
 ) -> Given | None:
     """Return what a file that has not been read now said of this picture, here or where it was."""
     origin = origins.get(picture.path, picture.path)
-    for _, record in records.where(db, "path = ?", origin):
+    for _, record in records.where(db, "path = ? AND source != ?", origin, picture.folder):
         listed = tuple(each for each in record.image.descriptions if not each.own)
         deleted = record.source.is_relative_to(picture.folder) and is_gone(record.source)
         if listed and record.source not in source.paths and not deleted:
