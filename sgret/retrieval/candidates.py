@@ -16,7 +16,7 @@ from sgret.retrieval.similarity import MATCH, similarities
 from sgret.retrieval.text_scores import Scores, cosines
 
 _SENTENCES_PER_IMAGE, _POOL = 3, 3
-_MEANING, _TUPLES, _SYNONYMS = 3.0, 0.2, 0.4  # Beside BM25. Tuned on dev.
+_MEANING, _TUPLES, _SYNONYMS = 4.0, 0.3, 0.3  # Beside BM25. Tuned on dev.
 _STRIDE = 64
 _BITS = 32
 
@@ -45,7 +45,7 @@ def candidates(query: Query, catalog: Catalog, bm25: Scores, count: int) -> Ints
     by_words = top(lexical, count * _POOL)
     firsts = np.sort(np.unique(near, return_index=True)[1])
     pool = np.union1d(near[firsts[: count * _POOL]], by_words)
-    meaning = cosines(query.vector, *catalog.vectors(pool)).pooled
+    meaning = cosines(query.vector, *catalog.vectors(pool)).blended
     best = pool[top(lexical[pool] + _MEANING * meaning + 1e-9, count)]
     counted = _counted(query, catalog)
     spares = by_words[: count // 8], counted[top(lexical[counted], count // 8)]

@@ -16,11 +16,12 @@ from sgret.retrieval.text_scores import bm25
 
 CANDIDATES = 64
 # A larger collection has more near misses to look past.
-_IMAGES_PER_CANDIDATE, _MOST_CANDIDATES = 150, 640
+_IMAGES_PER_CANDIDATE, _SENTENCES_PER_CANDIDATE, _MOST_CANDIDATES = 150, 2000, 640
 _CANDIDATES_PER_HIT = 4
 _WIDENING = 8
 # Bounds time: the prefilter widens until the query's facts times its images come to this.
-_WIDEST = 80_000
+# An image with more than the usual sentences counts as several.
+_WIDEST, _USUAL_SENTENCES = 80_000, 6
 # Bounds memory: the query's facts times the images' facts that are compared at once.
 _PAIRS_AT_ONCE = 40_000_000
 _INCIDENTAL = ("other_word", "other_object", "other_place")
@@ -66,8 +67,11 @@ def rank(query: Query, catalog: Catalog, options: Options) -> Ranking:
     if not query.facts or not catalog.size:
         return ranking
     seen, pool = np.empty(0, np.int64), None
-    by_size = min(catalog.size // _IMAGES_PER_CANDIDATE, _MOST_CANDIDATES)
-    count = max(CANDIDATES, by_size, _CANDIDATES_PER_HIT * hits)
+    by_size = max(
+        catalog.size // _IMAGES_PER_CANDIDATE, catalog.sentences // _SENTENCES_PER_CANDIDATE
+    )
+    cost = len(query.facts) * max(catalog.sentences / catalog.places / _USUAL_SENTENCES, 1)
+    count = max(CANDIDATES, min(by_size, _MOST_CANDIDATES), _CANDIDATES_PER_HIT * hits)
     count = catalog.size if options.exhaustive else count
     needed = query.shown if options.strict else required
     sound = found = 0
@@ -85,7 +89,7 @@ def rank(query: Query, catalog: Catalog, options: Options) -> Ranking:
             sound += int(np.count_nonzero(~evidence.features[:, _CONTRADICTIONS].any(axis=1)))
             found += int(np.count_nonzero(ranking.scores[some]))
         seen = np.append(seen, images)
-        widest = count * _WIDENING * len(query.facts) > _WIDEST
+        widest = count * _WIDENING * cost > _WIDEST
         if needed or excluded:
             enough = found >= hits or (widest and not needed and found > 0)
         else:
