@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 import httpx2
 from filelock import FileLock
 
-from sgret.errors import SourceError
+from sgret.errors import SourceError, cause
 from sgret.files import replacing
 from sgret.options import Download
 from sgret.progress import Progress
@@ -63,9 +63,9 @@ def _fetch(address: str, partial: Path, progress: Progress) -> None:
             if fruitless >= _TRIES or not isinstance(error, httpx2.TransportError):
                 if not size:
                     partial.unlink()
-                cause = str(error).partition("\n")[0].rstrip(".") or type(error).__name__
+                reason = cause(error) or type(error).__name__
                 raise SourceError(
-                    f"Cannot fetch {address}: {cause}. Run the command again to resume, "
+                    f"Cannot fetch {address}: {reason}. Run the command again to resume, "
                     "or name another address with --mirror."
                 ) from None
 

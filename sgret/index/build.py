@@ -4,7 +4,6 @@ import logging
 import os
 import shlex
 import sqlite3
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -17,11 +16,10 @@ from sgret.index.changes import Changes
 from sgret.index.cluster import on_cluster
 from sgret.index.comparison import compare
 from sgret.index.memo import Memo
-from sgret.index.pictures.album import Album, Seen
 from sgret.index.pictures.captioning import Captioning
 from sgret.index.pictures.describing import describe
-from sgret.index.pictures.vanished import is_gone, vanished
 from sgret.index.records import Record
+from sgret.index.removals import count_moved, unwanted
 from sgret.index.sources import DEMO, read_source, read_sources
 from sgret.index.sources.columns import Named
 from sgret.index.sources.entries import Skipped
@@ -31,7 +29,6 @@ from sgret.index.workers import Workers
 from sgret.options import CAPTION_MODULES, DEFAULT_INDEX, Device, StrPath
 from sgret.progress import Progress, silent
 
-_NOT_GIVEN = "id NOT IN (SELECT id FROM given)"
 _GIVEN = "FROM given JOIN main.images USING (id)"
 _UNDESCRIBED = f"""
 SELECT name {_GIVEN} WHERE id NOT IN (SELECT image FROM main.descriptions WHERE image = id)
@@ -103,8 +100,8 @@ def build_index(
         pictures = describe(given, db, captioning, progress)
         changes = Changes(db)
         counts = compare(db, given, changes, progress)
-        changes.remove(gone := _unwanted(db, given, pictures, prune))
-        moved = _moved(db, gone)
+        changes.remove(gone := unwanted(db, given, pictures, prune))
+        moved = count_moved(db, gone)
         if reparsed:
             _split_again(db, changes)
         db.commit()
@@ -181,25 +178,6 @@ def _note_models(
     return last != local.parser.identity
 
 
-def _unwanted(
-    db: sqlite3.Connection, given: Source, pictures: list[Seen], prune: bool
-) -> list[int]:
-    """Return the stored images that are to go. The demo makes way for the first real source."""
-    others = "SELECT 1 FROM main.images WHERE source != ?"
-    only_demo = given.paths and not db.execute(others, [os.fsencode(DEMO.resolve())]).fetchone()
-    if prune or only_demo:
-        return [each for (each,) in db.execute(f"SELECT id FROM main.images WHERE {_NOT_GIVEN}")]
-    if not pictures:
-        return []
-    # A folder's own file of captions may have been indexed by itself, without a look at pictures.
-    listed = f"{_NOT_GIVEN} AND source = ? AND path NOT IN (SELECT path FROM pictures)"
-    folders = {seen.folder for seen in pictures}
-    within = (path for path in given.paths if not folders.isdisjoint(path.parents))
-    rows = (pair for path in within for pair in records.where(db, listed, path))
-    deleted = [at for at, record in rows if record.image.path and is_gone(record.image.path)]
-    return deleted + vanished(Album(db).indexed(_NOT_GIVEN), pictures)
-
-
 def _keep_out(index: Path, sources: Sequence[Path]) -> None:
     """Refuse to put a new index among a user's pictures, unless they named that place."""
     for folder in sources if index == DEFAULT_INDEX and not index.exists() else ():
@@ -208,15 +186,6 @@ def _keep_out(index: Path, sources: Sequence[Path]) -> None:
                 f"The index would be written into {folder.resolve()}, among the pictures. "
                 "Run this from another folder, or name a place for it with --index."
             )
-
-
-def _moved(db: sqlite3.Connection, gone: list[int]) -> int:
-    """Return how many of the images that go come back as new ones, with the same picture."""
-    old = "SELECT digest FROM main.images JOIN pictures USING (path) WHERE id = ?"
-    new = "SELECT digest FROM staged.images JOIN pictures USING (path)"
-    new += " WHERE id NOT IN (SELECT id FROM main.images)"
-    left = Counter(row for image_id in gone for row in db.execute(old, [image_id]))
-    return (left & Counter(db.execute(new))).total() if left else 0
 
 
 def _split_again(db: sqlite3.Connection, changes: Changes) -> None:

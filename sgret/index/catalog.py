@@ -49,8 +49,8 @@ class Catalog:
         """Return the images that have a tuple, in order."""
         return self._posted("tuples", key)[0]
 
-    def nearest(self, vector: Floats, count: int) -> tuple[Floats, Ints]:
-        """Return the cosines of the nearest `count` sentences, best first, and their images."""
+    def nearest(self, vector: Floats, count: int) -> Ints:
+        """Return the image of each of the nearest `count` sentences, best first."""
         cosines, images = [np.empty(0, np.float32)], [np.empty(0, np.int64)]
         for (tables, places), each in zip(self.parts(), self._neighbours, strict=True):
             # Like texts are spread over the segments, though not evenly.
@@ -59,7 +59,7 @@ class Catalog:
             cosines.append(found)
             images.append(tables.images_of(rows) + places.start)
         order = np.argsort(-np.concatenate(cosines), kind="stable")[:count]
-        return np.concatenate(cosines)[order], np.concatenate(images)[order]
+        return np.concatenate(images)[order]
 
     def extract(self, images: Ints) -> Extract:
         """Return the facts and sentences of some images, whose places are in order."""

@@ -40,7 +40,7 @@ def candidates(query: Query, catalog: Catalog, bm25: Scores, count: int) -> Ints
     if count >= catalog.size:
         return np.flatnonzero(catalog.present)
     each = min(_SENTENCES_PER_IMAGE, catalog.sentences // catalog.places)
-    _, near = catalog.nearest(query.vector, count * _POOL * each)
+    near = catalog.nearest(query.vector, count * _POOL * each)
     lexical = _lexical(query, catalog, bm25)
     by_words = top(lexical, count * _POOL)
     firsts = np.sort(np.unique(near, return_index=True)[1])

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
@@ -70,8 +69,15 @@ def create_app(searcher: Searcher, hosts: Iterable[str] = (), show_paths: bool =
         """Find images. `require` and `exclude` take facts of the query, as the reply lists them."""
         if (q is None) == (like is None):
             raise InputError("Give either `q` or `like`.")
-        options = Options(k, scorer, strict, verbatim=verbatim, offset=offset)
-        options = replace(options, require=_read(require), exclude=_read(exclude))
+        options = Options(
+            k,
+            scorer,
+            strict,
+            verbatim=verbatim,
+            offset=offset,
+            require=_read(require),
+            exclude=_read(exclude),
+        )
 
         def job() -> Results:
             if q is None:

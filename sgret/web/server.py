@@ -11,7 +11,7 @@ from ipaddress import ip_address
 import uvicorn
 from fastapi import FastAPI
 
-from sgret.errors import InputError
+from sgret.errors import InputError, cause
 
 _USUAL_PORT = 8000
 _MAX_REQUEST_BYTES = 1 << 18  # The longest query, with each character escaped.
@@ -28,8 +28,10 @@ def listen(host: str, port: int | None) -> socket.socket:
                 return socket.create_server((host, _USUAL_PORT), family=family)
         return socket.create_server((host, port or 0), family=family)
     except (OSError, TypeError) as error:
-        cause = str(getattr(error, "strerror", error)).partition(" (")[0]
-        raise InputError(f"Cannot listen on {host}, port {port or _USUAL_PORT}: {cause}.") from None
+        reason = cause(error).partition(" (")[0]
+        raise InputError(
+            f"Cannot listen on {host}, port {port or _USUAL_PORT}: {reason}."
+        ) from None
 
 
 def address(listener: socket.socket) -> str:

@@ -47,9 +47,9 @@ class Source:
         self._db.executescript(
             "CREATE TABLE entries (name TEXT, path BLOB, source BLOB, descriptions BLOB, size INT);"
             "CREATE INDEX by_path ON entries (path, name);"
-            + "CREATE INDEX by_name ON entries (name);"
-            * self._several
         )
+        if self._several:
+            self._db.execute("CREATE INDEX by_name ON entries (name)")
 
     def add(self, image: Image, source: Path) -> bool:
         """Keep an entry without its blank descriptions, and say whether it has any left."""
